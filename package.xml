@@ -1,0 +1,18 @@
+<?xml version="1.0"?>
+<package format="3">
+  <name>roomsight</name>
+  <version>0.1.0</version>
+  <description>Train a detector for your own objects in minutes, and run it on a small CPU.</description>
+  <maintainer email="maintainers@roomsight.invalid">roomsight maintainers</maintainer>
+  <license>Apache-2.0</license>
+
+  <exec_depend>diagnostic_msgs</exec_depend>
+  <exec_depend>rcl_interfaces</exec_depend>
+  <exec_depend>rclpy</exec_depend>
+  <exec_depend>sensor_msgs</exec_depend>
+  <exec_depend>vision_msgs</exec_depend>
+
+  <export>
+    <build_type>ament_python</build_type>
+  </export>
+</package>

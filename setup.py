@@ -1,0 +1,5 @@
+"""colcon looks for this file; the metadata is in setup.cfg."""
+
+from setuptools import setup
+
+setup()

@@ -1,0 +1,1 @@
+"""Labelled images, read from COCO, VOC or YOLO folders."""

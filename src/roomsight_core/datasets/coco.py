@@ -1,0 +1,97 @@
+"""COCO JSON."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import from_json
+
+from roomsight_core.datasets.folder import Folder, read_text, split_named
+from roomsight_core.datasets.labels import Label, Reading
+from roomsight_core.errors import InputError, cause
+
+
+class _Entry(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True, str_strip_whitespace=True)
+
+
+class _Image(_Entry):
+    id: str
+    file_name: str
+    width: int | None = None
+    height: int | None = None
+    depth_file_name: str | None = None
+
+
+class _Category(_Entry):
+    id: str
+    name: str
+
+
+class _Annotation(_Entry):
+    category_id: str
+    bbox: tuple[float, float, float, float]
+    iscrowd: bool | None = False
+
+
+class _File(_Entry):
+    images: list[_Image]
+    categories: list[_Category]
+    annotations: list[dict[str, Any]] = []
+
+
+def read(folder: Folder, wanted: Collection[str]) -> Reading:
+    reading = Reading()
+    for path in folder.with_suffix(".json"):
+        split = folder.split_of(path) or split_named([path.stem])
+        if split and split not in wanted:
+            continue
+        try:
+            content = from_json(read_text(path))
+            if isinstance(content, dict) and {"images", "annotations"} <= content.keys():
+                _read_file(_File.model_validate(content), path, split, folder, reading)
+        except InputError as error:
+            reading.problems.append(str(error))
+        except ValueError as error:
+            reading.problems.append(f"{path}: not valid COCO JSON: {cause(error)}")
+    return reading
+
+
+def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into: Reading) -> None:
+    names = {category.id: category.name for category in file.categories}
+    if len(names) < len({(entry.id, entry.name) for entry in file.categories}):
+        raise InputError(f"{path}: two categories have the same id")
+    labels: dict[str, Label] = {}
+    for entry in file.images:
+        if entry.id in labels:
+            raise InputError(f"{path}: two images have the id {entry.id}")
+        label = labels[entry.id] = Label(path, None, entry.file_name, "train")
+        try:
+            label.image = folder.image_at(entry.file_name, path, split)
+            if entry.depth_file_name:
+                label.depth = folder.image_at(entry.depth_file_name, path, split)
+        except InputError as error:
+            label.faults.append(str(error))
+        label.split = split or folder.split_of(label.image) or "train"
+        if entry.width and entry.height:
+            label.size = entry.width, entry.height
+    for position, content in enumerate(file.annotations):
+        where = f"{path}: annotation {content.get('id', position)}"
+        owner = labels.get(str(content.get("image_id")))
+        if owner is None:
+            into.problems.append(f"{where}: no image has the id {content.get('image_id')}")
+            continue
+        try:
+            annotation = _Annotation.model_validate(content)
+            x, y, width, height = annotation.bbox
+            score = 0.0 if annotation.iscrowd else 1.0
+            owner.rows.append(([x, y, x + width, y + height], score, names[annotation.category_id]))
+        except ValidationError as error:
+            owner.faults.append(f"{where}: {cause(error)}")
+        except KeyError as error:
+            owner.faults.append(f"{where}: no category has the id {error.args[0]}")
+    into.labels += labels.values()
+    into.classes += names.values()

@@ -1,0 +1,53 @@
+"""The one dataset type."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from roomsight_core.detections import Detections
+from roomsight_core.errors import InputError
+
+SPLITS = ("train", "val", "test")
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """An image and its true boxes, in the pixels of the upright picture."""
+
+    image: Path
+    width: int
+    height: int
+    truth: Detections
+    depth: Path | None = None
+    usable: bool = True
+    """False if the image or its label is faulty; the dataset's `problems` say how."""
+
+
+@dataclass
+class Dataset:
+    root: Path
+    formats: list[str]
+    classes: list[str]
+    splits: dict[str, list[Sample]]
+    problems: list[str] = field(default_factory=list)
+
+    def usable(self, split: str) -> list[Sample]:
+        """The sound samples of a split, of which there must be some."""
+        if split not in self.splits:
+            found = ", ".join(self.splits) or "none"
+            raise InputError(f"{self.root}: there is no {split} split (found: {found})")
+        samples = [sample for sample in self.splits[split] if sample.usable]
+        if not samples:
+            raise InputError(f"{self.root}: no image of {split} can be used: {self.problems[0]}")
+        return samples
+
+
+def fingerprint(samples: Sequence[Sample]) -> str:
+    """Identifies these labelled images, wherever their folder is moved."""
+    digest = hashlib.sha256()
+    for sample in samples:
+        digest.update(ascii((sample.image.name, list(sample.truth))).encode())
+    return digest.hexdigest()[:16]

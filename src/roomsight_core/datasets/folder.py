@@ -1,0 +1,135 @@
+"""A dataset's folder: its files, their splits, and paths that were written on another machine."""
+
+from __future__ import annotations
+
+import os
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from pathlib import Path, PureWindowsPath
+
+from natsort import natsorted
+
+from roomsight_core.errors import InputError, cause
+from roomsight_core.images import IMAGE_SUFFIXES
+
+MAX_FILES = 1_000_000
+SPLIT_WORDS = {
+    **dict.fromkeys(["train", "training", "trainval"], "train"),
+    **dict.fromkeys(["val", "valid", "validation"], "val"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+
+
+def key(name: str) -> str:
+    """Windows ignores case, and macOS decomposes accents."""
+    return unicodedata.normalize("NFC", name).casefold()
+
+
+def written_parts(text: str) -> list[str]:
+    """The parts of a path, whichever slashes it has."""
+    return [key(part) for part in PureWindowsPath(text.strip().strip('"')).parts if part != ".."]
+
+
+def split_named(names: Sequence[str]) -> str | None:
+    """The split that one of these names stands for: `valid`, or else `instances_val2017`."""
+    words = [re.findall("[a-z]+", name.lower()) for name in names]
+    ranked = [word for group in sorted(words, key=lambda group: len(group) > 1) for word in group]
+    return next((SPLIT_WORDS[word] for word in ranked if word in SPLIT_WORDS), None)
+
+
+def read_text(path: Path) -> str:
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error
+    except OSError as error:
+        raise InputError(f"{path}: {cause(error)}") from error
+
+
+def read_lines(path: Path) -> list[str]:
+    return [line.strip() for line in read_text(path).splitlines() if line.strip()]
+
+
+def list_files(root: Path) -> list[Path]:
+    """Every visible file below `root`, in natural order. Links are followed, but not in circles."""
+    files: list[Path] = []
+    for here, folders, names in os.walk(root, followlinks=True):
+        above = {folder.resolve() for folder in [Path(here), *Path(here).parents]}
+        folders[:] = [
+            name
+            for name in folders
+            if not name.startswith((".", "__MACOSX")) and Path(here, name).resolve() not in above
+        ]
+        files += [Path(here, name) for name in names if not name.startswith(".")]
+        if len(files) > MAX_FILES:
+            raise InputError(f"{root}: over the limit of {MAX_FILES:,} files")
+    return natsorted(files, key=str)
+
+
+def _shared_run(first: Iterable[str], second: Iterable[str]) -> int:
+    return sum(takewhile(bool, map(str.__eq__, first, second)))
+
+
+class Folder:
+    def __init__(self, root: Path) -> None:
+        if not root.is_dir():
+            reason = "give the dataset's folder, not a file" if root.exists() else "no such folder"
+            raise InputError(f"{root}: {reason}")
+        self.root = root
+        self.files = list_files(root)
+        self.images = self.with_suffix(*IMAGE_SUFFIXES)
+        self._by_stem: dict[str, list[tuple[Path, list[str]]]] = defaultdict(list)
+        for image in self.images:
+            self._by_stem[key(image.stem)].append((image, self._parts(image)))
+
+    def with_suffix(self, *suffixes: str) -> list[Path]:
+        return [path for path in self.files if path.suffix.lower() in suffixes]
+
+    def _parts(self, path: Path) -> list[str]:
+        return [key(part) for part in path.parts[len(self.root.parts) :]]
+
+    def split_of(self, *paths: Path | None) -> str | None:
+        """The split that the folders of the first such path name."""
+        named = (split_named(self._parts(path)[:-1]) for path in paths if path)
+        return next(filter(None, named), None)
+
+    def has_image(self, stem: str) -> bool:
+        return key(stem) in self._by_stem
+
+    def image_beside(self, label: Path) -> Path | None:
+        """The image that has a label file's own name."""
+        return self._best(key(label.stem), [], label, self.split_of(label))
+
+    def image_at(self, written: str, source: Path, split: str | None = None) -> Path | None:
+        """The image that `source` means by a path that may be from another machine."""
+        parts = written_parts(written) or [""]
+        stem, suffix = os.path.splitext(parts[-1])
+        return self._best(stem if suffix in IMAGE_SUFFIXES else parts[-1], parts, source, split)
+
+    def _best(self, stem: str, written: list[str], source: Path, split: str | None) -> Path | None:
+        near = self._parts(source)[:-1]
+
+        def rank(parts: list[str]) -> tuple[int, ...]:
+            folders = parts[:-1]
+            return (
+                _shared_run(reversed(folders), reversed(written[:-1])),
+                split_named(folders) == split,
+                _shared_run(folders, near),
+                len(set(folders) & set(near)),
+                folders == near,
+                parts[-1:] == written[-1:],
+                not {"images", "jpegimages", "rgb"}.isdisjoint(folders),
+            )
+
+        # A namesake in another split is another picture, unless the path says to look there.
+        ranked = sorted(
+            (rank(parts), image)
+            for image, parts in self._by_stem.get(stem, [])
+            if not split or split_named(parts[:-1]) in (None, split) or parts[-2:] == written[-2:]
+        )
+        if len(ranked) > 1 and ranked[-1][0] == ranked[-2][0]:
+            raise InputError(f"{source}: could mean {ranked[-2][1]} or {ranked[-1][1]}")
+        return ranked[-1][1] if ranked else None

@@ -1,0 +1,31 @@
+"""What a format's reader hands over: labels as written, not yet checked against their images."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+
+@dataclass
+class Label:
+    """All that one file says about one image."""
+
+    source: Path
+    image: Path | None
+    image_name: str
+    split: str
+    rows: list[tuple[Any, float, str]] = field(default_factory=list)
+    """Box, score (0 for a difficult object, otherwise 1) and class name."""
+    size: tuple[int, int] | None = None
+    """The width and height that the labelling tool saw."""
+    normalised: bool = False
+    depth: Path | None = None
+    faults: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Reading:
+    labels: list[Label] = field(default_factory=list)
+    classes: list[str] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)

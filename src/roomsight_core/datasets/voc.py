@@ -1,0 +1,88 @@
+"""Pascal VOC XML: LabelImg's folders, and VOCdevkit with its `ImageSets`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from pathlib import Path
+from xml.etree.ElementTree import Element, ParseError
+
+from defusedxml import ElementTree
+
+from roomsight_core.datasets.folder import SPLIT_WORDS, Folder, key, read_lines
+from roomsight_core.datasets.labels import Label, Reading
+from roomsight_core.errors import InputError, cause
+
+
+def read(folder: Folder, wanted: Collection[str]) -> Reading:
+    reading = Reading()
+    image_sets = _image_sets(folder)
+    unlisted = []
+    for path in folder.with_suffix(".xml"):
+        listing = next((image_sets[home] for home in path.parents if home in image_sets), None)
+        if listing is not None and key(path.stem) not in listing:
+            unlisted.append(path)
+            continue
+        split = listing[key(path.stem)] if listing else folder.split_of(path)
+        if split and split not in wanted:
+            continue
+        label = Label(path, None, path.stem, "train")
+        try:
+            # The file's own name comes first: the one inside goes stale when people rename both.
+            label.image = folder.image_beside(path)
+            root = ElementTree.parse(path).getroot()
+            if root is None or root.tag != "annotation":
+                continue
+            label.image_name = _text(root, "filename") or path.stem
+            label.image = label.image or folder.image_at(label.image_name, path, split)
+            _read_objects(root, label)
+        except InputError as error:
+            label.faults.append(str(error))
+        except (ParseError, ValueError, LookupError, OSError) as error:
+            label.faults.append(f"{path}: not valid VOC XML: {cause(error)}")
+        label.split = split or folder.split_of(label.image) or "train"
+        reading.labels.append(label)
+    if unlisted:
+        reading.problems.append(
+            f"{unlisted[0]} and {len(unlisted) - 1} more: in no list of ImageSets/Main; left out"
+        )
+    reading.classes = sorted({name for label in reading.labels for _, _, name in label.rows})
+    return reading
+
+
+def _image_sets(folder: Folder) -> dict[Path, dict[str, str]]:
+    """For each devkit, the split of each listed name."""
+    lists = [
+        path
+        for path in folder.with_suffix(".txt")
+        if key(path.parent.parent.name) == "imagesets" and key(path.parent.name) == "main"
+    ]
+    sets: dict[Path, dict[str, str]] = {}
+    # Later lists win: `val` over `trainval`, and `test` over all. CVAT's only list is `default`.
+    for stem, split in {"default": "train", **SPLIT_WORDS}.items():
+        for path in lists:
+            if key(path.stem) == stem:
+                names = (key(line.rpartition("/")[2]) for line in read_lines(path))
+                sets.setdefault(path.parents[2], {}).update(dict.fromkeys(names, split))
+    return sets
+
+
+def _text(element: Element, tag: str) -> str:
+    return (element.findtext(tag) or "").strip()
+
+
+def _number(element: Element, tag: str) -> float:
+    try:
+        return float(_text(element, tag).replace(",", "."))
+    except ValueError:
+        raise ValueError(f"<{tag}> is {_text(element, tag)!r}, not a number") from None
+
+
+def _read_objects(root: Element, label: Label) -> None:
+    if _text(root, "size/width") and _text(root, "size/height"):
+        width, height = (_number(root, f"size/{tag}") for tag in ("width", "height"))
+        if 1 <= width < 1e6 and 1 <= height < 1e6:
+            label.size = int(width), int(height)
+    for entry in root.findall("object"):
+        box = [_number(entry, f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")]
+        difficult = _text(entry, "difficult").lower() in ("1", "true")
+        label.rows.append((box, 0.0 if difficult else 1.0, _text(entry, "name")))

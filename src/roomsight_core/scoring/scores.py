@@ -1,0 +1,139 @@
+"""The one scorer. pycocotools matches the boxes; every figure is read from its matches."""
+
+from __future__ import annotations
+
+import contextlib
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from pycocotools.coco import COCO
+from pycocotools.cocoeval import COCOeval
+
+from roomsight_core.boxes import to_xywh
+from roomsight_core.detections import Detections
+
+SCORE_FLOOR = 0.01
+"""Detections down to this score enter a precision-recall curve."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    """True positives at IoU 0.5, false positives and misses."""
+
+    tp: int = 0
+    fp: int = 0
+    fn: int = 0
+
+    def __add__(self, other: Counts) -> Counts:
+        return Counts(self.tp + other.tp, self.fp + other.fp, self.fn + other.fn)
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "tp": self.tp,
+            "fp": self.fp,
+            "fn": self.fn,
+            "precision": self.tp / max(1, self.tp + self.fp),
+            "recall": self.tp / max(1, self.tp + self.fn),
+            "accuracy": self.tp / max(1, self.tp + self.fp + self.fn),
+        }
+
+
+@dataclass(frozen=True)
+class ClassScores:
+    objects: int
+    hits: np.ndarray
+    """The scores of the true positives."""
+    false_alarms: np.ndarray
+    """The scores of the false positives."""
+    precision: np.ndarray
+    """At 10 IoU thresholds by 101 recall levels."""
+
+    def counts(self, threshold: float) -> Counts:
+        found = int((self.hits >= threshold).sum())
+        return Counts(found, int((self.false_alarms >= threshold).sum()), self.objects - found)
+
+
+@dataclass(frozen=True)
+class Scores:
+    classes: dict[str, ClassScores]
+
+    def counts(self, threshold: float) -> Counts:
+        return sum((scores.counts(threshold) for scores in self.classes.values()), Counts())
+
+    def averages(self) -> dict[str, Any]:
+        """Means over the classes that have objects; None where none has."""
+        curves = np.array([each.precision for each in self.classes.values() if each.objects])
+        if not len(curves):
+            return dict.fromkeys(["map50", "map50_95", "map50_voc07"])
+        return {
+            "map50": float(curves[:, 0].mean()),
+            "map50_95": float(curves.mean()),
+            "map50_voc07": float(curves[:, 0, ::10].mean()),
+        }
+
+    def summary(self, threshold: float) -> dict[str, Any]:
+        return self.averages() | self.counts(threshold).to_json()
+
+    def to_json(self, threshold: float) -> dict[str, Any]:
+        each = {name: Scores({name: one}).summary(threshold) for name, one in self.classes.items()}
+        return self.summary(threshold) | {"threshold": threshold, "classes": each}
+
+
+def score(truths: Sequence[Detections], found: Sequence[Detections]) -> Scores:
+    """Score each image's detections against its true boxes."""
+    if len(truths) != len(found):
+        raise ValueError(f"{len(truths)} images have truth but {len(found)} have detections")
+    names = sorted({name for image in [*truths, *found] for name in image.names})
+    if not names:
+        return Scores({})
+    with contextlib.redirect_stdout(io.StringIO()):
+        evaluation = COCOeval(_as_coco(truths, names), _as_coco(found, names), "bbox")
+        evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
+        evaluation.params.maxDets = [100]
+        evaluation.evaluate()
+        evaluation.accumulate()
+    classes = {}
+    for index, name in enumerate(names):
+        row = evaluation.evalImgs[index * len(truths) : (index + 1) * len(truths)]
+        images: list[Any] = [image for image in row if image]
+        scores = np.concatenate([image["dtScores"] for image in images]).astype(np.float32)
+        matched = np.concatenate([image["dtMatches"][0] for image in images]) > 0
+        counted = ~np.concatenate([image["dtIgnore"][0] for image in images]).astype(bool)
+        classes[name] = ClassScores(
+            objects=sum(int((image["gtIgnore"] == 0).sum()) for image in images),
+            hits=scores[matched & counted],
+            false_alarms=scores[~matched & counted],
+            precision=evaluation.eval["precision"][:, :, index, 0, 0],
+        )
+    return Scores(classes)
+
+
+def _as_coco(images: Sequence[Detections], names: list[str]) -> COCO:
+    category = {name: index for index, name in enumerate(names)}
+    annotations: list[dict[str, Any]] = []
+    for index, image in enumerate(images):
+        for box, confidence, name in image.with_boxes(to_xywh(image.boxes)):
+            annotations.append(
+                {
+                    "id": len(annotations) + 1,
+                    "image_id": index,
+                    "category_id": category[name],
+                    "bbox": box,
+                    "score": confidence,
+                    "iscrowd": 0,
+                    # An area out of range is how pycocotools is told to ignore a difficult object.
+                    "area": box[2] * box[3] if confidence > 0 else -1,
+                }
+            )
+    content: Any = {
+        "images": [{"id": index} for index in range(len(images))],
+        "categories": [{"id": index} for index in category.values()],
+        "annotations": annotations,
+    }
+    coco = COCO()
+    coco.dataset = content
+    coco.createIndex()
+    return coco

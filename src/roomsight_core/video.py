@@ -1,0 +1,54 @@
+"""Video files, through PyAV."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from roomsight_core.atomic import staged
+from roomsight_core.errors import InputError, cause
+
+USUAL_RATE = Fraction(30)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[av.VideoStream]:
+    try:
+        # A playlist file must not be able to send FFmpeg to the network.
+        with av.open(str(path.resolve()), options={"protocol_whitelist": "file"}) as container:
+            if not container.streams.video or container.format.name == "tty":
+                raise InputError(f"{path}: not an image, a video or a bag")
+            yield container.streams.video[0]
+    except av.FFmpegError as error:
+        raise InputError(
+            f"{path}: not a readable video: {error.strerror or cause(error)}"
+        ) from error
+
+
+def frame_rate(path: Path) -> Fraction:
+    with _opened(path) as stream:
+        return (stream.average_rate or USUAL_RATE).limit_denominator(1001)
+
+
+def read_video(path: Path) -> Iterator[np.ndarray]:
+    """RGB frames, upright as a player would show them."""
+    with _opened(path) as stream:
+        for frame in stream.container.decode(stream):  # type: ignore[union-attr]
+            rgb = frame.to_ndarray(format="rgb24")
+            yield np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+
+
+def write_video(pictures: Iterable[np.ndarray], path: Path, rate: Fraction) -> None:
+    """H.264, at the first picture's size."""
+    with staged(path) as fresh, av.open(str(fresh), "w") as container:
+        stream = container.add_stream("libx264", rate, options={"preset": "veryfast"})
+        for index, rgb in enumerate(pictures):
+            if index == 0:
+                stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+            container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, format="rgb24")))
+        container.mux(stream.encode())

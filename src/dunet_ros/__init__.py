@@ -1,0 +1,1 @@
+"""DUNet, the dense upscaled network: its two presets and its node."""

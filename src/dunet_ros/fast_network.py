@@ -1,0 +1,79 @@
+"""The `fast` preset's network: narrow, anchor-free, and ordered so that batch norm folds away."""
+
+from __future__ import annotations
+
+import math
+
+import torch
+from torch import nn
+
+from dunet_ros.network import DenseBlock, DenseUpscaled
+
+STRIDES = (8, 16, 32, 64)
+LAYERS = (2, 4, 4, 2)
+LTRB = 0
+STEM = 32
+GROWTH = 32
+BOTTLENECK = 32
+WIDTH = 64
+OBJECT_PRIOR = 0.01
+FIRST_SIZE = 4  # strides: an untrained cell's box
+
+
+def _unit(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
+    padding = (kernel - stride + 1) // 2
+    convolution = nn.Conv2d(inputs, outputs, kernel, stride, padding, bias=False)
+    return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+
+
+def _stage(count: int) -> nn.Sequential:
+    layers = [
+        nn.Sequential(_unit(WIDTH + index * GROWTH, BOTTLENECK, 1), _unit(BOTTLENECK, GROWTH, 3))
+        for index in range(count)
+    ]
+    return nn.Sequential(DenseBlock(layers), _unit(WIDTH + count * GROWTH, WIDTH, 1))
+
+
+class FastDUNet(nn.Module):
+    def __init__(self, classes: int) -> None:
+        super().__init__()
+        # Going to stride 4 in one step skips the half-size map, the costliest one to train.
+        stem = nn.Sequential(_unit(3, STEM, 4, 4), _unit(STEM, WIDTH, 3, 2))
+        blends = [
+            nn.Sequential(_unit(WIDTH, BOTTLENECK, 1), _unit(BOTTLENECK, WIDTH, 3))
+            for _ in STRIDES[1:]
+        ]
+        self.body = DenseUpscaled(stem, [_stage(count) for count in LAYERS], blends)
+        self.heads = nn.ModuleList(nn.Conv2d(WIDTH, 4 + classes, 1) for _ in STRIDES)
+        for name, weight in self.heads.named_parameters():
+            nn.init.normal_(weight, std=0.01)
+            if name.endswith("bias"):
+                nn.init.constant_(weight[4:], math.log(OBJECT_PRIOR / classes))
+
+    def predict(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """Boxes (batch x 4 x cells), logits (batch x classes x cells), and each cell's x, y and
+        stride (3 x cells)."""
+        levels = self.body(images)
+        raw = [head(level).flatten(2) for head, level in zip(self.heads, levels, strict=True)]
+        cells = torch.cat([_cells(*pair) for pair in zip(levels, STRIDES, strict=True)], 1)
+        outputs = torch.cat(raw, 2).float()
+        if LTRB:
+            reach = outputs[:, :4].clamp(max=5).exp() * (cells[2:] * (FIRST_SIZE / 2))
+            return (
+                torch.cat([cells[:2] - reach[:, :2], cells[:2] + reach[:, 2:]], 1),
+                outputs[:, 4:],
+                cells,
+            )
+        centre = cells[:2] + outputs[:, :2] * cells[2:]
+        half = outputs[:, 2:4].clamp(max=5).exp() * (cells[2:] * (FIRST_SIZE / 2))
+        return torch.cat([centre - half, centre + half], 1), outputs[:, 4:], cells
+
+    def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
+        boxes, logits, _ = self.predict(images)
+        return boxes[0].T, logits[0].sigmoid().T
+
+
+def _cells(level: torch.Tensor, stride: int) -> torch.Tensor:
+    rows, columns = (torch.arange(length, device=level.device) for length in level.shape[2:])
+    ys, xs = (axis.flatten().float() + 0.5 for axis in torch.meshgrid(rows, columns, indexing="ij"))
+    return torch.stack([xs, ys, torch.ones_like(xs)]) * stride

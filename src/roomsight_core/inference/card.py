@@ -1,0 +1,54 @@
+"""The model card: `model.json` in a model's folder."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, Field
+
+from roomsight_core.errors import InputError, cause
+from roomsight_core.inference.input_size import InputSize
+
+FORMAT_VERSION = 1
+CARD_FILE = "model.json"
+WEIGHTS_FILE = "weights.safetensors"
+GRAPH_FILES = {"float": "float.onnx", "int8": "int8.onnx"}
+
+
+class Card(BaseModel):
+    format_version: int = FORMAT_VERSION
+    kind: str
+    preset: str
+    classes: list[str] = Field(min_length=1)
+    input_size: InputSize
+    graph: Literal["float", "int8"] = "float"
+    """The deployed one of the two graphs."""
+    threshold: float = Field(default=0.5, ge=0, le=1)
+    nms_iou: float = Field(default=0.5, gt=0, le=1)
+    recipe: dict[str, Any] = {}
+    scores: dict[str, Any] = {}
+
+    def write(self, folder: Path) -> None:
+        (folder / CARD_FILE).write_text(self.model_dump_json(indent=2) + "\n", encoding="utf-8")
+
+
+def read_card(folder: Path) -> Card:
+    path = folder / CARD_FILE
+    if not path.is_file():
+        reason = (
+            f"not a model folder: it has no {CARD_FILE}" if folder.exists() else "no such folder"
+        )
+        raise InputError(f"{folder}: {reason}")
+    try:
+        content = json.loads(path.read_bytes())
+        version = content.get("format_version") if isinstance(content, dict) else None
+        if not isinstance(version, int) or version <= FORMAT_VERSION:
+            return Card.model_validate(content)
+    except (OSError, ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not a valid model card: {cause(error)}") from error
+    raise InputError(
+        f"{path}: format version {version} is newer than this roomsight's {FORMAT_VERSION}; "
+        "upgrade roomsight"
+    )

@@ -1,0 +1,91 @@
+"""A model folder as a function from a picture to detections."""
+
+from __future__ import annotations
+
+import os
+import threading
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from roomsight_core.boxes import clip, overlaps, to_xywh
+from roomsight_core.detections import Detections
+from roomsight_core.errors import InputError
+from roomsight_core.inference.card import GRAPH_FILES, Card, read_card
+from roomsight_core.inference.runtimes import OnnxRuntime, OpenVino, Runtime, uses_cuda
+
+MOST_CANDIDATES = 1000
+MOST_DETECTIONS = 100
+VOTING_IOU = 0.7
+
+
+class Detector:
+    """`Detector(model)(rgb)` gives `Detections`, best first.
+
+    `threshold` replaces the score threshold that training chose, and may be changed between calls.
+    `device` is `auto`, `cpu` or `cuda`. `threads` sets the CPU threads; 0 chooses by timing.
+    Calls from several threads take turns.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str],
+        *,
+        threshold: float | None = None,
+        device: str = "auto",
+        threads: int = 0,
+    ) -> None:
+        folder = Path(model).expanduser()
+        self.card = read_card(folder)
+        self.threshold = self.card.threshold if threshold is None else threshold
+        if not 0 <= self.threshold <= 1:
+            raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
+        cuda = uses_cuda(device)
+        self.graph = "float" if cuda else self.card.graph
+        path = folder / GRAPH_FILES[self.graph]
+        if not path.is_file():
+            raise InputError(f"{path}: missing from the model folder")
+        self.runtime = (
+            OnnxRuntime(path, "CUDAExecutionProvider") if cuda else OpenVino(path, threads)
+        )
+        self._turn = threading.Lock()
+
+    def __call__(
+        self, rgb: np.ndarray, depth: np.ndarray | None = None, camera: np.ndarray | None = None
+    ) -> Detections:
+        """`rgb` is uint8, height x width x 3. DUNet ignores `depth` (metres) and `camera` (K)."""
+        rgb = np.asarray(rgb)
+        if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+            raise InputError(
+                f"expected uint8 RGB of height x width x 3, not {rgb.dtype} of shape {rgb.shape}"
+            )
+        with self._turn:
+            return detect(self.runtime, self.card, rgb, self.threshold)
+
+
+def detect(runtime: Runtime, card: Card, rgb: np.ndarray, threshold: float) -> Detections:
+    """Resize, run the network, and keep the best of each class's overlapping boxes."""
+    boxes, scores = runtime(card.input_size.fitted(rgb))
+    if scores.shape[1] != len(card.classes):
+        raise InputError(f"the card names {len(card.classes)} classes, its graph {scores.shape[1]}")
+    scores = scores.ravel()
+    passed = np.flatnonzero(scores >= threshold)
+    if not len(passed):
+        return Detections()
+    if len(passed) > MOST_CANDIDATES:
+        passed = passed[np.argpartition(-scores[passed], MOST_CANDIDATES)[:MOST_CANDIDATES]]
+    rows, labels = np.divmod(passed, len(card.classes))
+    height, width = rgb.shape[:2]
+    across, down = card.input_size.content(width, height)
+    scale = np.array([width / across, height / down] * 2, np.float32)
+    boxes, scores = clip(boxes[rows] * scale, width, height), scores[passed]
+    rectangles = to_xywh(boxes)
+    # A box wholly in the padding is clipped to nothing; a score of 0 takes it out.
+    visible = scores * (rectangles[:, 2:].min(1) > 0)
+    kept = cv2.dnn.NMSBoxesBatched(rectangles, visible, labels, 0, card.nms_iou)  # type: ignore[arg-type]
+    best = np.asarray(kept, int)[:MOST_DETECTIONS]
+    # Each kept box becomes the mean of those that agree with it, which is tighter and steadier.
+    votes = (overlaps(boxes[best], boxes) > VOTING_IOU) * (labels[best, None] == labels) * scores**2
+    voted = votes @ boxes / votes.sum(1, keepdims=True)
+    return Detections(voted, scores[best], [card.classes[label] for label in labels[best]])

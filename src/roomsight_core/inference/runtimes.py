@@ -1,0 +1,116 @@
+"""The engines that run a graph: OpenVINO on a CPU, ONNX Runtime on CUDA.
+
+A graph takes `image`, uint8 RGB of 1 x height x width x 3, and gives `boxes` (N x 4, in that
+image's pixels) and `scores` (N x classes).
+"""
+
+from __future__ import annotations
+
+import timeit
+from importlib import metadata
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from roomsight_core.errors import InputError
+
+DEVICES = ("auto", "cpu", "cuda")
+MOST_SHAPES = 8
+ONE_THREAD_SECONDS = 0.004
+"""A network this quick keeps to one thread: waking others costs about what they save."""
+EVERY_CORE = 0
+
+
+class Runtime(Protocol):
+    name: str
+
+    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Boxes and scores, which the next call may overwrite."""
+
+
+class OpenVino:
+    name = "OpenVINO on CPU"
+
+    def __init__(self, graph: Path, threads: int) -> None:
+        import openvino
+
+        self._core = openvino.Core()
+        try:
+            self._model = self._core.read_model(graph)
+        except RuntimeError as error:
+            raise InputError(f"{graph}: damaged, or not an ONNX graph") from error
+        self._threads = threads or None
+        self._requests: dict[tuple[int, ...], tuple[Any, ...]] = {}
+
+    def _request(self, shape: tuple[int, ...], threads: int) -> Any:
+        """Fixing the shape folds the anchors to constants and lets the kernels be specialised."""
+        model = self._model.clone()
+        model.reshape(list(shape))
+        settings = {
+            "PERFORMANCE_HINT": "LATENCY",
+            # The default, bf16 where there is one, would round box corners to whole pixels.
+            "INFERENCE_PRECISION_HINT": "f32",
+            "INFERENCE_NUM_THREADS": threads,
+            "ENABLE_CPU_PINNING": False,
+        }
+        request = self._core.compile_model(model, "CPU", settings).create_infer_request()
+        request.get_tensor("image").data[...] = 0
+        request.infer()
+        return request
+
+    def _compile(self, shape: tuple[int, ...]) -> tuple[Any, ...]:
+        if len(self._requests) == MOST_SHAPES:
+            del self._requests[next(iter(self._requests))]
+        request = self._request(shape, 1 if self._threads is None else self._threads)
+        if self._threads is None:
+            quick = min(timeit.repeat(request.infer, number=1, repeat=2)) < ONE_THREAD_SECONDS
+            self._threads = 1 if quick else EVERY_CORE
+            if not quick:
+                del request
+                request = self._request(shape, EVERY_CORE)
+        tensors = [request.get_tensor(name).data for name in ("image", "boxes", "scores")]
+        self._requests[shape] = (request, *tensors)
+        return self._requests[shape]
+
+    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        request, slot, boxes, scores = self._requests.get(image.shape) or self._compile(image.shape)
+        slot[...] = image
+        request.infer(share_outputs=True)
+        return boxes, scores
+
+
+class OnnxRuntime:
+    def __init__(self, graph: Path, provider: str) -> None:
+        import onnxruntime
+
+        self._session = onnxruntime.InferenceSession(graph, providers=[provider])
+        self.name = f"ONNX Runtime on {self._session.get_providers()[0]}"
+
+    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        boxes, scores = self._session.run(["boxes", "scores"], {"image": image})
+        return boxes, scores
+
+
+def check_device(device: str) -> None:
+    if device not in DEVICES:
+        raise InputError(f"there is no device {device!r}; the choices are {', '.join(DEVICES)}")
+
+
+def uses_cuda(device: str) -> bool:
+    check_device(device)
+    available = device != "cpu" and _cuda_available()
+    if device == "cuda" and not available:
+        raise InputError("device 'cuda' needs an NVIDIA GPU and roomsight's `cuda` extra")
+    return available
+
+
+def _cuda_available() -> bool:
+    # Checked before the import, which would cost a CPU-only robot time and memory.
+    if not Path("/dev/nvidiactl").exists() or not any(
+        metadata.distributions(name="onnxruntime-gpu")
+    ):
+        return False
+    import onnxruntime
+
+    return "CUDAExecutionProvider" in onnxruntime.get_available_providers()

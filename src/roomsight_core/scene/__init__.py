@@ -1,0 +1,1 @@
+"""A rendered room whose true boxes are known."""

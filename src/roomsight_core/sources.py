@@ -1,0 +1,61 @@
+"""Frames from whatever a user points at: a photo, a folder, a video or a bag."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from roomsight_core.bags.images import as_metres, to_rgb
+from roomsight_core.bags.reading import Bag, is_bag
+from roomsight_core.console import warn
+from roomsight_core.datasets.dataset import Sample
+from roomsight_core.datasets.folder import list_files
+from roomsight_core.errors import InputError
+from roomsight_core.frame import Frame
+from roomsight_core.images import IMAGE_SUFFIXES, read_depth, read_image
+from roomsight_core.video import read_video
+
+
+def is_stream(path: Path) -> bool:
+    """A video or a bag, as opposed to photos."""
+    return is_bag(path) or (path.is_file() and path.suffix.lower() not in IMAGE_SUFFIXES)
+
+
+def read_frames(path: Path, topic: str | None = None) -> Iterator[Frame]:
+    """A bad picture among good ones is named in a warning and skipped."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if is_bag(path):
+        frames = _bag_frames(Bag(path, topic))
+    elif path.is_dir():
+        frames = _folder_frames(path)
+    elif is_stream(path):
+        frames = (Frame(rgb, f"{path}#{index}") for index, rgb in enumerate(read_video(path)))
+    else:
+        frames = iter([Frame(read_image(path), str(path))])
+    if (first := next(frames, None)) is None:
+        raise InputError(f"{path}: holds no readable picture")
+    yield first
+    yield from frames
+
+
+def sample_frame(sample: Sample) -> Frame:
+    depth = as_metres(read_depth(sample.depth)) if sample.depth else None
+    return Frame(read_image(sample.image), str(sample.image), sample.truth, depth)
+
+
+def _folder_frames(folder: Path) -> Iterator[Frame]:
+    for path in list_files(folder):
+        if path.suffix.lower() in IMAGE_SUFFIXES:
+            try:
+                yield Frame(read_image(path), str(path))
+            except InputError as error:
+                warn([f"{error}; skipped"])
+
+
+def _bag_frames(bag: Bag) -> Iterator[Frame]:
+    for index, record in enumerate(bag.records()):
+        try:
+            yield Frame(to_rgb(record.message), f"{bag.path}#{index}")
+        except InputError as error:
+            warn([f"{bag.path}#{index}: {error}; skipped"])

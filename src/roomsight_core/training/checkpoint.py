@@ -1,0 +1,77 @@
+"""The state of an unfinished training, in one safetensors file."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from pathlib import Path
+from typing import Any
+
+import torch
+from pydantic import BaseModel
+from safetensors import SafetensorError, safe_open
+from safetensors.torch import load_file, save_file
+
+from roomsight_core.atomic import staged
+from roomsight_core.errors import InputError
+
+
+class History(BaseModel):
+    step: int = 0
+    seconds: float = 0.0
+    losses: list[tuple[float, dict[str, float]]] = []
+    """Seconds, and the mean of each term since the entry before."""
+    validation: list[tuple[float, dict[str, float]]] = []
+
+
+class Checkpoint:
+    """`job` identifies the data and settings: only the same job resumes."""
+
+    def __init__(self, path: Path, job: str) -> None:
+        self.path, self.job = path, job
+
+    def save(
+        self, network: torch.nn.Module, optimizers: list[torch.optim.Optimizer], history: History
+    ) -> None:
+        tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
+        for number, optimizer in enumerate(optimizers):
+            for index, state in optimizer.state_dict()["state"].items():
+                tensors |= {f"{number}/{index}/{name}": value for name, value in state.items()}
+        with staged(self.path) as fresh:
+            metadata = {"job": self.job, "history": history.model_dump_json()}
+            save_tensors(tensors, fresh, metadata)
+
+    def restore(self, network: torch.nn.Module, optimizers: list[torch.optim.Optimizer]) -> History:
+        if not self.path.exists():
+            return History()
+        try:
+            with safe_open(self.path, "pt") as file:
+                metadata = file.metadata() or {}
+        except SafetensorError as error:
+            raise InputError(f"{self.path}: damaged; delete it to start afresh") from error
+        if metadata.get("job") != self.job:
+            raise InputError(
+                f"{self.path}: an unfinished training with other data or settings; repeat its "
+                "command to resume it, or delete this file to start afresh"
+            )
+        parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
+        for name, value in load_file(self.path).items():
+            owner, _, rest = name.partition("/")
+            parts[owner][rest] = value
+        network.load_state_dict(parts["network"])
+        for number, optimizer in enumerate(optimizers):
+            weights = [weight for group in optimizer.param_groups for weight in group["params"]]
+            states: dict[int, Any] = defaultdict(dict)
+            for name, value in parts[str(number)].items():
+                index, _, field = name.partition("/")
+                weight = weights[int(index)]
+                # Fused optimisers walk a weight and its state in step, so the layouts must match.
+                same = value.shape == weight.shape
+                states[int(index)][field] = torch.empty_like(weight).copy_(value) if same else value
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": dict(states)})
+        return History.model_validate_json(metadata["history"])
+
+
+def save_tensors(
+    tensors: dict[str, torch.Tensor], path: Path, metadata: dict[str, str] | None = None
+) -> None:
+    save_file({name: value.cpu().contiguous() for name, value in tensors.items()}, path, metadata)

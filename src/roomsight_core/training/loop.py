@@ -1,0 +1,106 @@
+"""The one training loop."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+import torch
+from rich.progress import BarColumn, Progress, TextColumn
+
+from roomsight_core.console import console, say
+from roomsight_core.training.budget import Budget
+from roomsight_core.training.checkpoint import Checkpoint, History
+from roomsight_core.training.hardware import has_bf16, keep_freed_memory
+from roomsight_core.training.recipe import Recipe
+
+CHECKPOINT_SECONDS = 10.0
+LOSS_POINTS = 200
+VALIDATION_POINTS = 10
+VALIDATION_SHARE = 0.03  # of the time, at most
+VALIDATION_STEPS = 8  # about what one validation costs, in training steps
+MOST_GRADIENT_NORM = 10.0
+
+
+def fit(
+    recipe: Recipe,
+    budget: Budget,
+    seed: int,
+    device: torch.device,
+    checkpoint: Checkpoint,
+    validate: Callable[[], dict[str, float]],
+) -> History:
+    """Train `recipe.network` in place, from the checkpoint if there is one."""
+    keep_freed_memory()
+    network = recipe.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
+    optimizers = recipe.optimizers()
+    peaks = [[group["lr"] for group in optimizer.param_groups] for optimizer in optimizers]
+    history = checkpoint.restore(network, optimizers)
+    if history.step:
+        say(f"Resuming at step {history.step}, {history.seconds:.0f} s in.")
+    weights = [weight for weight in network.parameters() if weight.requires_grad]
+    bf16 = has_bf16(device)
+    start, saved, validating = time.monotonic() - history.seconds, history.seconds, 0.0
+    recent: list[dict[str, float]] = []
+    network.train()
+    with _Display() as display:
+        while (progress := budget.progress(history.step, history.seconds)) < 1:
+            for optimizer, rates in zip(optimizers, peaks, strict=True):
+                for group, peak in zip(optimizer.param_groups, rates, strict=True):
+                    group["lr"] = peak * recipe.rate(history.step, progress)
+            # Each step has its own seed, so that a resumed run draws what an unbroken one would.
+            rng = np.random.default_rng([seed, history.step])
+            torch.default_generator.manual_seed(int(rng.integers(2**63)))
+            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
+                terms = recipe.losses(rng, progress, device)
+            torch.stack(list(terms.values())).sum().backward()
+            if torch.nn.utils.clip_grad_norm_(weights, MOST_GRADIENT_NORM, foreach=True).isfinite():
+                for optimizer in optimizers:
+                    optimizer.step()
+            for optimizer in optimizers:
+                optimizer.zero_grad()
+            recent.append({name: term.item() for name, term in terms.items()})
+            history.step += 1
+            history.seconds = time.monotonic() - start
+            if progress * LOSS_POINTS >= len(history.losses):
+                means = {name: float(np.mean([step[name] for step in recent])) for name in terms}
+                history.losses.append((history.seconds, means))
+                recent.clear()
+            due = progress * VALIDATION_POINTS >= len(history.validation) + 1
+            cost = VALIDATION_STEPS * history.seconds / history.step
+            if due and validating + cost < VALIDATION_SHARE * history.seconds:
+                network.eval()
+                history.validation.append((history.seconds, validate()))
+                network.train()
+                validating += time.monotonic() - start - history.seconds
+            if history.seconds - saved >= CHECKPOINT_SECONDS:
+                checkpoint.save(network, optimizers, history)
+                saved = history.seconds
+            display.show(history, budget.progress(history.step, history.seconds))
+    checkpoint.save(network, optimizers, history)
+    network.eval()
+    return history
+
+
+class _Display(Progress):
+    """A bar on a terminal; in a log, a line for each tenth."""
+
+    def __init__(self) -> None:
+        columns = TextColumn("Training"), BarColumn(), TextColumn("{task.description}")
+        super().__init__(
+            *columns, console=console, refresh_per_second=2, disable=not console.is_terminal
+        )
+        self._bar, self._tenths = self.add_task("", total=1), -1
+
+    def show(self, history: History, progress: float) -> None:
+        progress = min(progress, 1)
+        minutes, seconds = divmod(round(history.seconds * (1 - progress) / progress), 60)
+        text = f"{progress:4.0%}  {minutes}:{seconds:02} left  step {history.step}"
+        text += f"  loss {sum(history.losses[-1][1].values()):.2f}"
+        if history.validation:
+            text += f"  mAP50 {history.validation[-1][1]['map50']:.2f}"
+        self.update(self._bar, completed=progress, description=text)
+        if self.disable and int(10 * progress) > self._tenths:
+            self._tenths = int(10 * progress)
+            say(f"Training {text}")

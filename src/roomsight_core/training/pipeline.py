@@ -1,0 +1,133 @@
+"""A whole training: read, fit, export, score."""
+
+from __future__ import annotations
+
+import json
+import math
+
+import numpy as np
+import torch
+
+from roomsight_core import boxes
+from roomsight_core.atomic import staged
+from roomsight_core.console import say, warn
+from roomsight_core.datasets.dataset import Dataset, Sample, fingerprint
+from roomsight_core.datasets.holdout import hold_out
+from roomsight_core.datasets.load import load_dataset
+from roomsight_core.errors import InputError
+from roomsight_core.images import shrunk
+from roomsight_core.inference.card import Card
+from roomsight_core.sampling import spread, thinned
+from roomsight_core.scoring.scores import score
+from roomsight_core.sources import read_frames
+from roomsight_core.training.checkpoint import Checkpoint
+from roomsight_core.training.clutter import clutter
+from roomsight_core.training.examples import RAW_BYTES, Example, load_examples
+from roomsight_core.training.export import Eager
+from roomsight_core.training.finish import MOST_SCORED, detect_all, write_model
+from roomsight_core.training.hardware import training_device
+from roomsight_core.training.job import Job
+from roomsight_core.training.loop import fit
+from roomsight_core.training.recipe import Recipe, TrainingData
+
+SPARE_DETAIL = 1.25  # pictures are held this much larger than the input, for zooming in
+MOST_BACKGROUNDS = 1000
+HELD_BACKGROUNDS = 0.15
+WATCHED_IMAGES = 40
+
+
+def train(job: Job, recipe_type: type[Recipe]) -> Card:
+    job.check_out()
+    device = training_device(job.device)
+    dataset = load_dataset(job.dataset, ("train", "val"))
+    warn(dataset.problems)
+    samples, held = _split(dataset)
+    classes = _classes(dataset, samples)
+    long_sides = [max(sample.width, sample.height) for sample in samples]
+    fractions = [
+        boxes.sizes(sample.truth.boxes[sample.truth.scores > 0]) / side
+        for sample, side in zip(samples, long_sides, strict=True)
+    ]
+    size = recipe_type.choose_input_size(np.concatenate(fractions), int(np.median(long_sides)))
+    detail = round(SPARE_DETAIL * size.long_side)
+    backgrounds, unseen = _backgrounds(job, detail)
+    data = TrainingData(classes, load_examples(samples, detail), backgrounds, job.upright)
+    validation = load_examples(spread(held, MOST_SCORED), 2 * size.long_side)
+
+    torch.manual_seed(job.seed)
+    recipe = recipe_type(data, size, job.seed)
+    settings = recipe.settings() | {
+        "seed": job.seed,
+        "upright": job.upright,
+        "dataset": fingerprint(dataset.usable("train")),
+        "train_images": len(samples),
+        "background_images": len(backgrounds),
+    }
+    card = Card(
+        kind=job.kind, preset=job.preset, classes=classes, input_size=size, nms_iou=recipe.nms_iou
+    )
+    watched = spread(validation, WATCHED_IMAGES)
+
+    def validate() -> dict[str, float]:
+        found = detect_all(Eager(recipe.network), card, watched)
+        averages = score([example.truth for example in watched], found).averages()
+        return {name: averages[name] or 0.0 for name in ("map50", "map50_95")}
+
+    say(f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {device}.")
+    checkpoint = Checkpoint(job.checkpoint, json.dumps([card.model_dump(), settings]))
+    history = fit(recipe, job.budget, job.seed, device, checkpoint, validate)
+
+    say("Exporting, quantising and scoring.")
+    card.recipe = settings | {"steps": history.step, "seconds": round(history.seconds, 1)}
+    empty = unseen + clutter(np.random.default_rng([job.seed, 1]), len(validation))
+    job.check_out()
+    with staged(job.out) as folder:
+        write_model(folder, card, recipe.network, history, data, validation, empty)
+    checkpoint.path.unlink()
+    return card
+
+
+def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
+    samples = dataset.usable("train")
+    _require_objects(dataset, "train", samples)
+    if "val" in dataset.splits:
+        _require_objects(dataset, "val", dataset.usable("val"))
+        return samples, dataset.usable("val")
+    kept, held = hold_out(samples)
+    say(
+        f"No validation split: set aside {len(held)} of {len(samples)} images, and "
+        f"{len(samples) - len(kept) - len(held)} neighbours as a gap."
+    )
+    return kept, held
+
+
+def _require_objects(dataset: Dataset, split: str, samples: list[Sample]) -> None:
+    if not any(sample.truth.scores.any() for sample in samples):
+        raise InputError(f"{dataset.root}: the {split} split has no labelled object")
+
+
+def _classes(dataset: Dataset, samples: list[Sample]) -> list[str]:
+    present = {name for sample in samples for name in sample.truth.names}
+    warn(
+        f"class {name!r} has no box in train; left out"
+        for name in dataset.classes
+        if name not in present
+    )
+    return [name for name in dataset.classes if name in present]
+
+
+def _backgrounds(job: Job, long_side: int) -> tuple[list[Example], list[Example]]:
+    """Those to train on, and the last stretch of each source, kept for the threshold."""
+    seen: list[Example] = []
+    unseen: list[Example] = []
+    packed = 3 * long_side**2 * MOST_BACKGROUNDS > RAW_BYTES
+    for path in job.backgrounds:
+        examples = thinned(
+            read_frames(path, job.topic),
+            max(2, MOST_BACKGROUNDS // len(job.backgrounds)),
+            lambda frame: Example(shrunk(frame.rgb, long_side).copy(), packed=packed),
+        )
+        cut = math.ceil(len(examples) * (1 - HELD_BACKGROUNDS))
+        seen += examples[:cut]
+        unseen += examples[cut:]
+    return seen, unseen

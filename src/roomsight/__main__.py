@@ -1,0 +1,3 @@
+from roomsight.cli import main
+
+main()

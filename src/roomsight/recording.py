@@ -1,0 +1,23 @@
+"""`bag make`: a dataset or a video as a bag."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from roomsight.evaluation import choose_samples
+from roomsight_core.bags.writing import write_bag
+from roomsight_core.console import tracked, warn
+from roomsight_core.datasets.load import load_dataset
+from roomsight_core.errors import InputError
+from roomsight_core.sources import read_frames, sample_frame
+
+
+def make_bag(source: Path, out: Path, split: str | None, fps: float, compressed: bool) -> int:
+    if not source.is_dir():
+        if split:
+            raise InputError(f"{source}: only a dataset has splits")
+        return write_bag(tracked(read_frames(source), "Writing"), out, fps, compressed)
+    dataset = load_dataset(source)
+    warn(dataset.problems)
+    _, samples = choose_samples(dataset, split)
+    return write_bag(map(sample_frame, tracked(samples, "Writing")), out, fps, compressed)

@@ -1,0 +1,208 @@
+"""The lifecycle node that every detector runs in."""
+
+from __future__ import annotations
+
+import sys
+import time
+from typing import Any
+
+import cv2
+import numpy as np
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from rcl_interfaces.msg import SetParametersResult
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import ExternalShutdownException
+from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.qos_overriding_options import QoSOverridingOptions
+from vision_msgs.msg import Detection2DArray, LabelInfo
+
+from roomsight_core.bags.images import to_rgb
+from roomsight_core.bags.messages import typestore
+from roomsight_core.errors import InputError, cause
+from roomsight_core.inference.detector import Detector
+from roomsight_core.inference.health import Health
+from roomsight_core.inference.newest import NewestWorker
+from roomsight_core.ros import conversions, parameters
+from roomsight_core.ros.image_input import ImageInput
+
+REPORT_SECONDS = 0.5
+USUAL_FRAMES = ((480, 640, 3), (360, 640, 3), (640, 480, 3))
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
+
+
+class DetectorNode(LifecycleNode):
+    """Configuring loads the model, which must be one of `kinds`; activating subscribes."""
+
+    def __init__(self, name: str, kinds: tuple[str, ...]) -> None:
+        super().__init__(name)
+        self._kinds = kinds
+        self._detector: Detector | None = None
+        self._running: tuple[ImageInput, NewestWorker[tuple[str, bytes, float]]] | None = None
+        self._health = Health()
+        self._failure = self._warned = ""
+        self._announced: float | None = None
+        self.add_on_set_parameters_callback(self._check_parameters)
+        for parameter, (default, descriptor) in parameters.PARAMETERS.items():
+            self.declare_parameter(parameter, default, descriptor)
+        overrides = QoSOverridingOptions.with_default_policies()
+        self._detections = self.create_publisher(
+            Detection2DArray, "detections", 10, qos_overriding_options=overrides
+        )
+        self._labels = self.create_publisher(LabelInfo, "label_info", LATCHED)
+        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        # A steady clock: under simulated time with no bag playing, the node must still say so.
+        steady = Clock(clock_type=ClockType.STEADY_TIME)
+        self.create_timer(REPORT_SECONDS, self._report, clock=steady)
+
+    def value(self, parameter: str) -> Any:
+        return self.get_parameter_or(parameter).value
+
+    def _check_parameters(self, changes: list[Any]) -> SetParametersResult:
+        classes = self._detector.card.classes if self._detector else None
+        try:
+            for change in changes:
+                if self._detector and change.name in parameters.READ_ON_CONFIGURE:
+                    raise InputError(f"{change.name} can change only while unconfigured")
+                parameters.check(change.name, change.value, classes)
+        except InputError as error:
+            return SetParametersResult(successful=False, reason=str(error))
+        return SetParametersResult(successful=True)
+
+    def _load(self) -> Detector:
+        model = self.value("model")
+        if not model:
+            raise InputError("no model given: add --ros-args -p model:=FOLDER")
+        detector = Detector(model, device=self.value("device"), threads=self.value("threads"))
+        if detector.card.kind not in self._kinds:
+            raise InputError(f"{model}: a {detector.card.kind} model, which this node does not run")
+        parameters.check("classes", self.value("classes"), detector.card.classes)
+        # Compiling for a new shape takes several frames' time, so the usual ones are done now.
+        for shape in USUAL_FRAMES:
+            detector(np.zeros(shape, np.uint8))
+        typestore()
+        return detector
+
+    def on_configure(self, state: Any) -> TransitionCallbackReturn:
+        try:
+            self._detector, self._failure = self._load(), ""
+        except InputError as error:
+            self._failure = str(error)
+            self.get_logger().error(self._failure)
+            return FAILURE
+        self._announce(self._detector)
+        return SUCCESS
+
+    def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self._health = Health()
+        worker = NewestWorker(self._process)
+
+        def receive(kind: str, cdr: bytes) -> None:
+            self._health.note_received(dropped=worker.offer((kind, cdr, time.monotonic())))
+
+        self._running = ImageInput(self, "image", receive), worker
+        self.get_logger().info(f"detecting on {self._running[0].topic}")
+        return SUCCESS
+
+    def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
+        if self._running:
+            images, worker = self._running
+            images.close()
+            worker.stop()
+        self._running = None
+        return SUCCESS
+
+    def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
+        self.on_deactivate(state)
+        self._detector = self._announced = None
+        return SUCCESS
+
+    on_shutdown = on_error = on_cleanup
+
+    def _threshold(self, detector: Detector) -> float:
+        chosen = self.value("threshold")
+        return detector.card.threshold if chosen == parameters.MODELS_OWN else float(chosen)
+
+    def _process(self, frame: tuple[str, bytes, float]) -> None:
+        kind, cdr, arrival = frame
+        detector = self._detector
+        assert detector, "the worker is stopped before the model is unloaded"
+        try:
+            image = typestore().deserialize_cdr(cdr, kind)
+            detector.threshold = self._threshold(detector)
+            found = detector(to_rgb(image))
+            if wanted := parameters.class_filter(self.value("classes")):
+                found = found[np.array([name in wanted for name in found.names], bool)]
+            self._detections.publish(conversions.detection_array(image.header, found))  # type: ignore[attr-defined]
+        except Exception as error:  # No frame, however odd, may end the worker.
+            self._health.note_skipped(cause(error))
+        else:
+            self._health.note_processed(arrival)
+
+    def _announce(self, detector: Detector) -> None:
+        threshold = self._threshold(detector)
+        if threshold != self._announced:
+            labels = conversions.label_info(detector.card.classes, threshold)
+            labels.header.stamp = self.get_clock().now().to_msg()
+            self._labels.publish(labels)
+            self._announced = threshold
+
+    def _status(self) -> tuple[bytes, str, dict[str, object]]:
+        if not self._detector:
+            level = DiagnosticStatus.ERROR if self._failure else DiagnosticStatus.WARN
+            return level, self._failure or "not configured", {}
+        values: dict[str, object] = {
+            "model": self.value("model"),
+            "runtime": f"{self._detector.runtime.name}, {self._detector.graph}",
+        }
+        if not self._running:
+            return DiagnosticStatus.WARN, "not active", values
+        images = self._running[0]
+        publishers = images.follow_publishers()
+        values |= {"topic": images.topic, "publishers": publishers, **self._health.values()}
+        if trouble := self._health.trouble(images.topic, publishers):
+            return DiagnosticStatus.WARN, trouble, values
+        return DiagnosticStatus.OK, "detecting" if self._health.received else "waiting", values
+
+    def _report(self) -> None:
+        if self._detector:
+            self._announce(self._detector)
+        level, text, values = self._status()
+        trouble = text if self._running and level != DiagnosticStatus.OK else ""
+        if trouble and trouble != self._warned:
+            self.get_logger().warning(trouble)
+        self._warned = trouble
+        status = conversions.diagnostic(self.get_fully_qualified_name(), level, text, values)
+        array = DiagnosticArray(status=[status])
+        array.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(array)
+
+
+def run(name: str, kinds: tuple[str, ...]) -> None:
+    """A node's `main`."""
+    # OpenCV's thread pool spins between frames, for work that takes microseconds.
+    cv2.setNumThreads(1)
+    try:
+        rclpy.init()
+        node = DetectorNode(name, kinds)
+    except (ParameterException, RuntimeError) as error:
+        sys.exit(f"{name}: {cause(error)}")
+    try:
+        if node.value("autostart"):
+            if node.trigger_configure() != SUCCESS:
+                sys.exit(1)
+            node.trigger_activate()
+        rclpy.spin(node)
+    except (KeyboardInterrupt, ExternalShutdownException):
+        pass
+    except RuntimeError:
+        # A signal can shut the context down in the middle of a callback.
+        if rclpy.ok():
+            raise
+    finally:
+        node.on_cleanup(None)
+        node.destroy_node()
+        rclpy.try_shutdown()

@@ -9,7 +9,7 @@ from torchvision.ops import generalized_box_iou_loss
 
 CELLS_AN_OBJECT = 10
 OVERLAP_POWER = 6
-BOX_WEIGHT = 2.5
+BOX_WEIGHT = 4.0
 
 
 def aligned_losses(
@@ -27,6 +27,12 @@ def aligned_losses(
     classes = functional.binary_cross_entropy_with_logits(logits, targets, counted, reduction="sum")
     misfit = generalized_box_iou_loss(boxes[image, :, cell], wanted[image, row])
     return {"class": classes / total, "box": BOX_WEIGHT * (misfit * weight).sum() / total}
+
+
+def false_alarms(logits: torch.Tensor, cells: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+    """Each image's highest logit outside all its true boxes."""
+    inside = ((cells[:2] > truth[..., :2, None]) & (cells[:2] < truth[..., 2:4, None])).all(2)
+    return logits.amax(1).masked_fill(inside.any(1), -torch.inf).amax(1)
 
 
 def _assign(

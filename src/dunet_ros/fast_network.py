@@ -10,10 +10,9 @@ from torch import nn
 from dunet_ros.network import DenseBlock, DenseUpscaled
 
 STRIDES = (8, 16, 32, 64)
-LAYERS = (2, 4, 4, 2)
-LTRB = 0
+LAYERS = (1, 4, 4, 1)
 STEM = 32
-GROWTH = 32
+GROWTHS = (32, 48, 64, 32)
 BOTTLENECK = 32
 WIDTH = 64
 OBJECT_PRIOR = 0.01
@@ -26,24 +25,31 @@ def _unit(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequent
     return nn.Sequential(convolution, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
 
 
-def _stage(count: int) -> nn.Sequential:
+class _Blend(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.layers = nn.Sequential(_unit(WIDTH, BOTTLENECK, 1), _unit(BOTTLENECK, WIDTH, 3))
+
+    def forward(self, features: torch.Tensor) -> torch.Tensor:
+        return features + self.layers(features)
+
+
+def _stage(count: int, growth: int) -> nn.Sequential:
     layers = [
-        nn.Sequential(_unit(WIDTH + index * GROWTH, BOTTLENECK, 1), _unit(BOTTLENECK, GROWTH, 3))
+        nn.Sequential(_unit(WIDTH + index * growth, growth, 1), _unit(growth, growth, 3))
         for index in range(count)
     ]
-    return nn.Sequential(DenseBlock(layers), _unit(WIDTH + count * GROWTH, WIDTH, 1))
+    return nn.Sequential(DenseBlock(layers), _unit(WIDTH + count * growth, WIDTH, 1))
 
 
 class FastDUNet(nn.Module):
     def __init__(self, classes: int) -> None:
         super().__init__()
         # Going to stride 4 in one step skips the half-size map, the costliest one to train.
-        stem = nn.Sequential(_unit(3, STEM, 4, 4), _unit(STEM, WIDTH, 3, 2))
-        blends = [
-            nn.Sequential(_unit(WIDTH, BOTTLENECK, 1), _unit(BOTTLENECK, WIDTH, 3))
-            for _ in STRIDES[1:]
-        ]
-        self.body = DenseUpscaled(stem, [_stage(count) for count in LAYERS], blends)
+        stem = nn.Sequential(_unit(3, STEM, 6, 4), _unit(STEM, WIDTH, 3, 2))
+        stages = [_stage(*pair) for pair in zip(LAYERS, GROWTHS, strict=True)]
+        blends = [*(_Blend() for _ in STRIDES[1:]), nn.Identity()]
+        self.body = DenseUpscaled(stem, stages, blends)
         self.heads = nn.ModuleList(nn.Conv2d(WIDTH, 4 + classes, 1) for _ in STRIDES)
         for name, weight in self.heads.named_parameters():
             nn.init.normal_(weight, std=0.01)
@@ -53,17 +59,12 @@ class FastDUNet(nn.Module):
     def predict(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """Boxes (batch x 4 x cells), logits (batch x classes x cells), and each cell's x, y and
         stride (3 x cells)."""
-        levels = self.body(images)
+        # Centred but not scaled: the first batch norm absorbs the scale, and bf16 and int8 both
+        # hold these values exactly.
+        levels = self.body(images.float() - 128)
         raw = [head(level).flatten(2) for head, level in zip(self.heads, levels, strict=True)]
         cells = torch.cat([_cells(*pair) for pair in zip(levels, STRIDES, strict=True)], 1)
         outputs = torch.cat(raw, 2).float()
-        if LTRB:
-            reach = outputs[:, :4].clamp(max=5).exp() * (cells[2:] * (FIRST_SIZE / 2))
-            return (
-                torch.cat([cells[:2] - reach[:, :2], cells[:2] + reach[:, 2:]], 1),
-                outputs[:, 4:],
-                cells,
-            )
         centre = cells[:2] + outputs[:, :2] * cells[2:]
         half = outputs[:, 2:4].clamp(max=5).exp() * (cells[2:] * (FIRST_SIZE / 2))
         return torch.cat([centre - half, centre + half], 1), outputs[:, 4:], cells

@@ -2,52 +2,65 @@
 
 from __future__ import annotations
 
+from collections import deque
 from typing import Any
 
 import numpy as np
 import torch
+from pydantic import Field
 from torch.nn.utils.rnn import pad_sequence
 
-from dunet_ros.fast_loss import aligned_losses
+from dunet_ros.fast_loss import aligned_losses, false_alarms
 from dunet_ros.fast_network import STRIDES, FastDUNet
-from roomsight_core import boxes
+from roomsight_core.boxes import sizes
 from roomsight_core.inference.input_size import InputSize
 from roomsight_core.training.collage import Collages
 from roomsight_core.training.muon import Muon
-from roomsight_core.training.recipe import Recipe, TrainingData
+from roomsight_core.training.recipe import Recipe, Settings, TrainingData
 
 LONG_SIDES = (320, 1280)
 SMALL_OBJECT = 20  # input pixels: the least that all but a tenth of the objects should have
 SMALLEST_CROP = 128
 BATCH_PIXELS = 16 * 192**2
-MUON_RATE, ADAM_RATE = 0.02, 0.005
+MUON_RATE, ADAM_RATE = 0.03, 0.015
 WEIGHT_DECAY = 0.02
 WARM_UP_STEPS = 30
+WIDE_SHARE = 0.25  # of steps: larger crops, for close-ups and for wide surroundings
+REPEATED_SHARE = 1 / 8  # of a batch: earlier crops that raised a false alarm
+REMEMBERED_CROPS = 400
+
+
+class FastSettings(Settings):
+    long_side: int | None = Field(default=None, ge=SMALLEST_CROP, le=4096, multiple_of=STRIDES[-1])
 
 
 class FastRecipe(Recipe):
+    settings: FastSettings
     network: FastDUNet
 
-    @staticmethod
-    def choose_input_size(fractions: np.ndarray, long_side: int) -> InputSize:
+    def __init__(self, kind: str, preset: str, changes: dict[str, Any]) -> None:
+        self.settings = FastSettings(**changes)
+
+    def choose_input_size(self, fractions: np.ndarray, long_side: int) -> InputSize:
         needed = min(SMALL_OBJECT / np.quantile(fractions.min(1), 0.1), long_side)
         grid = InputSize(long_side=LONG_SIDES[0], multiple=STRIDES[-1])
-        return grid.model_copy(update={"long_side": grid.rounded(np.clip(needed, *LONG_SIDES))})
+        chosen = self.settings.long_side or grid.rounded(np.clip(needed, *LONG_SIDES))
+        return InputSize(long_side=chosen, multiple=grid.multiple)
 
-    def __init__(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
+    def prepare(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
         self.network = FastDUNet(len(data.classes))
         lengths = input_size.long_side * np.concatenate(
-            [
-                boxes.sizes(one.truth.boxes).max(1) / max(one.width, one.height)
-                for one in data.examples
-            ]
+            [sizes(one.truth.boxes).max(1) / max(one.width, one.height) for one in data.examples]
         )
         # Crops just large enough for the large objects waste the least time on empty floor.
         wanted = np.clip(1.25 * np.quantile(lengths, 0.9), SMALLEST_CROP, input_size.long_side)
         self.crop = input_size.rounded(wanted)
         self.tile = max(48.0, float(np.median(lengths)))
-        self.batch = max(4, BATCH_PIXELS // self.crop**2)
-        self.collages = Collages(data, input_size.long_side, self.crop, seed)
+        self.wide_crop = min(input_size.long_side, 2 * self.crop)
+        self.fooled: dict[int, deque[tuple[np.ndarray, np.ndarray]]] = {
+            side: deque(maxlen=REMEMBERED_CROPS) for side in (self.crop, self.wide_crop)
+        }
+        self.collages = Collages(data, input_size.long_side, seed)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         kernels = [weight for weight in self.network.body.parameters() if weight.ndim > 1]
@@ -61,16 +74,19 @@ class FastRecipe(Recipe):
     def rate(self, step: int, progress: float) -> float:
         return min(1, (step + 1) / WARM_UP_STEPS) * (1 - progress)
 
-    def losses(
-        self, rng: np.random.Generator, progress: float, device: torch.device
-    ) -> dict[str, torch.Tensor]:
-        images = np.empty((self.batch, self.crop, self.crop, 3), np.uint8)
-        rows = [torch.from_numpy(self.collages.draw(rng, image, self.tile)) for image in images]
+    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+        side = self.wide_crop if rng.random() < WIDE_SHARE else self.crop
+        images = np.empty((max(2, round(BATCH_PIXELS / side**2)), side, side, 3), np.uint8)
+        fooled = self.fooled[side]
+        repeats = round(REPEATED_SHARE * len(images)) if len(fooled) > WARM_UP_STEPS else 0
+        rows = [self.collages.draw(rng, image, self.tile) for image in images[repeats:]]
+        for image in images[:repeats][::-1]:
+            rows.insert(0, self.collages.vary(rng, *fooled[rng.integers(len(fooled))], image))
         # The extra row keeps the shape valid when no crop has an object.
-        truth = pad_sequence([*rows, torch.zeros(1, 5)], True, -1)[:-1]
-        outputs = self.network.predict(torch.from_numpy(images).to(device))
+        truth = pad_sequence([*map(torch.from_numpy, rows), torch.zeros(1, 5)], True, -1)[:-1]
+        truth = truth.to(device)
+        boxes, logits, cells = self.network.predict(torch.from_numpy(images).to(device))
+        worst = repeats + int(false_alarms(logits.detach(), cells, truth)[repeats:].argmax())
+        fooled.append((images[worst].copy(), rows[worst]))
         with torch.autocast(device.type, enabled=False):
-            return aligned_losses(*outputs, truth.to(device))
-
-    def settings(self) -> dict[str, Any]:
-        return {"crop": self.crop, "batch": self.batch, "optimiser": "Muon and AdamW"}
+            return aligned_losses(boxes, logits, cells, truth)

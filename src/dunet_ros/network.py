@@ -23,9 +23,9 @@ class DenseBlock(nn.Module):
 
 
 class DenseUpscaled(nn.Module):
-    """From uint8 images, batch x height x width x 3, to a feature map a stage, finest first.
+    """From images, batch x height x width x 3, to a feature map a stage, finest first.
 
-    A stage is a dense block and its transition. A blend follows each sum on the way back.
+    A stage is a dense block and its transition. Each level ends in a blend on the way back.
     """
 
     def __init__(
@@ -35,12 +35,11 @@ class DenseUpscaled(nn.Module):
         self.stem, self.stages, self.blends = stem, nn.ModuleList(stages), nn.ModuleList(blends)
 
     def forward(self, images: torch.Tensor) -> list[torch.Tensor]:
-        # Centred but not scaled: the first batch norm absorbs the scale, and bf16 and int8 both
-        # hold these values exactly.
-        levels = [self.stages[0](self.stem(images.permute(0, 3, 1, 2).float() - 128))]
+        levels = [self.stages[0](self.stem(images.permute(0, 3, 1, 2).float()))]
         for stage in self.stages[1:]:
             levels.append(stage(functional.max_pool2d(levels[-1], 2)))
-        for index in reversed(range(len(self.blends))):
+        levels[-1] = self.blends[-1](levels[-1])
+        for index in reversed(range(len(levels) - 1)):
             upscaled = functional.interpolate(levels[index + 1], scale_factor=2.0)
             levels[index] = self.blends[index](levels[index] + upscaled)
         return levels

@@ -49,7 +49,7 @@ class PaperDUNet(nn.Module):
         stages = [_stage(*pair) for pair in zip(inputs, LAYERS, strict=True)]
         blends = [
             nn.Sequential(nn.BatchNorm2d(WIDTH), nn.Conv2d(WIDTH, WIDTH, 3, 1, 1), nn.ReLU(True))
-            for _ in STRIDES[1:]
+            for _ in STRIDES
         ]
         self.body = DenseUpscaled(stem, stages, blends)
         generator = DefaultBoxGenerator([RATIOS] * len(STRIDES), scales=SCALES)

@@ -17,7 +17,7 @@ from torchvision.transforms import v2
 from dunet_ros.paper_network import SIDE, PaperDUNet
 from roomsight_core.inference.input_size import PADDING, InputSize
 from roomsight_core.training.examples import Example
-from roomsight_core.training.recipe import Recipe, TrainingData
+from roomsight_core.training.recipe import Recipe, Settings, TrainingData
 
 GPU_BATCH = 8  # the authors'
 CPU_BATCH = 2  # a CPU sees a few images a second, and learns more from more steps
@@ -31,11 +31,13 @@ class PaperRecipe(Recipe):
     network: PaperDUNet
     nms_iou = 0.45
 
-    @staticmethod
-    def choose_input_size(fractions: np.ndarray, long_side: int) -> InputSize:
+    def __init__(self, kind: str, preset: str, changes: dict[str, Any]) -> None:
+        self.settings = Settings(**changes)
+
+    def choose_input_size(self, fractions: np.ndarray, long_side: int) -> InputSize:
         return InputSize(long_side=SIDE, stretch=True)
 
-    def __init__(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
+    def prepare(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
         self.data, self.network = data, PaperDUNet(len(data.classes))
         self.with_objects = [example for example in data.examples if example.truth.scores.any()]
         self.empty = [example for example in data.examples if not example.truth] + data.backgrounds
@@ -57,7 +59,7 @@ class PaperRecipe(Recipe):
         return min(1, (step + 1) / WARM_UP_STEPS) * (1 + math.cos(math.pi * progress)) / 2
 
     def _augmented(self, example: Example) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
-        image = tv_tensors.Image(torch.tensor(example.rgb).permute(2, 0, 1))
+        image = tv_tensors.Image(torch.tensor(example.frame.rgb).permute(2, 0, 1))
         truth = example.truth[example.truth.scores > 0]
         if truth:
             size = example.height, example.width
@@ -69,9 +71,7 @@ class PaperRecipe(Recipe):
             target = {"boxes": torch.zeros(0, 4), "labels": torch.zeros(0, dtype=torch.long)}
         return self.colour(image).permute(1, 2, 0), target
 
-    def losses(
-        self, rng: np.random.Generator, progress: float, device: torch.device
-    ) -> dict[str, torch.Tensor]:
+    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
         images, targets, matches = [], [], []
         anchors = self.network.anchors
         for _ in range(GPU_BATCH if device.type == "cuda" else CPU_BATCH):
@@ -96,6 +96,3 @@ class PaperRecipe(Recipe):
         alarms = -outputs["cls_logits"][unmatched].log_softmax(2)[..., 0]
         empty_loss = alarms.topk(NEGATIVES_A_POSITIVE).values.sum() / len(images)
         return {"class": terms["classification"] + empty_loss, "box": terms["bbox_regression"]}
-
-    def settings(self) -> dict[str, Any]:
-        return {"anchors": len(self.network.anchors), "optimiser": "AdamW"}

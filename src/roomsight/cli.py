@@ -29,10 +29,13 @@ Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing e
 Split = Annotated[str | None, Option(help="train, val or test; by default the last there is.")]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 Topic = Annotated[str | None, Option(help="The image topic, in a bag with several cameras.")]
+Classes = Annotated[
+    str | None,
+    Option(help="Choose and merge classes: chair,seat=stool+bench; a YAML file; sun2012; nyuv2."),
+]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --out.")]
 
-TRAIN_EXTRA = {"torch", "torchvision", "matplotlib", "nncf", "onnx", "onnxruntime", "safetensors"}
-ROS_PACKAGES = {"rclpy", "diagnostic_msgs", "sensor_msgs", "vision_msgs"}
+ROS_PACKAGES = {"rclpy", "diagnostic_msgs", "sensor_msgs", "vision_msgs", "visualization_msgs"}
 
 
 @app.command()
@@ -51,12 +54,13 @@ def demo(
 
 
 @dataset_app.command()
-def info(dataset: Dataset, as_json: Json = False) -> None:
+def info(dataset: Dataset, classes: Classes = None, as_json: Json = False) -> None:
     """Count images and boxes, and name every problem."""
     from roomsight_core.console import warn
+    from roomsight_core.datasets.class_map import parse_classes
     from roomsight_core.datasets.load import load_dataset
 
-    loaded = load_dataset(dataset)
+    loaded = load_dataset(dataset, class_map=parse_classes(classes))
     warn(loaded.problems)
     splits = {}
     for split, samples in loaded.splits.items():
@@ -64,6 +68,7 @@ def info(dataset: Dataset, as_json: Json = False) -> None:
         splits[split] = {
             "images": len(samples),
             "usable_images": sum(sample.usable for sample in samples),
+            "with_depth": sum(sample.depth is not None for sample in samples),
             "boxes": counts.total(),
             "classes": {name: counts[name] for name in loaded.classes},
         }
@@ -78,10 +83,12 @@ def info(dataset: Dataset, as_json: Json = False) -> None:
 
 @app.command()
 def train(
-    detector: Annotated[str, Argument(help="dunet")],
+    detector: Annotated[str, Argument(help="dunet, gp-faster or dgp-faster.")],
     dataset: Dataset,
     out: Annotated[Path, Option(help="The model folder to write.")],
-    preset: Annotated[str, Option(help="fast, or paper for the authors' network.")] = "fast",
+    preset: Annotated[
+        str, Option(help="fast; or the papers' own: paper, vgg16, resnet101.")
+    ] = "fast",
     minutes: Annotated[float | None, Option(help="How long to fit; 5 unless --steps.")] = None,
     steps: Annotated[int | None, Option(help="How many steps to fit.")] = None,
     background: Annotated[
@@ -89,6 +96,10 @@ def train(
         Option(help="Photos, a video or a bag of the room without the objects. May be repeated."),
     ] = None,
     topic: Topic = None,
+    classes: Classes = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", help="NAME=VALUE, to change the preset. May be repeated.")
+    ] = None,
     upright: Annotated[
         bool, Option("--upright", help="Never mirror or turn pictures: for arrows, 6 and 9.")
     ] = False,
@@ -101,7 +112,7 @@ def train(
     start = time.monotonic()
     from roomsight.kinds import recipe_for
     from roomsight_core.training.budget import Budget
-    from roomsight_core.training.job import Job
+    from roomsight_core.training.job import Job, parse_changes
 
     job = Job(
         kind=detector,
@@ -111,13 +122,15 @@ def train(
         budget=Budget(minutes, steps),
         backgrounds=tuple(background or ()),
         topic=topic,
+        classes=classes,
+        changes=parse_changes(settings or []),
         seed=seed,
         device=device,
         upright=upright,
         overwrite=overwrite,
     )
     job.check_out()
-    recipe = recipe_for(detector, preset)
+    recipe = recipe_for(job)
     from roomsight_core.training import pipeline
 
     card = pipeline.train(job, recipe)
@@ -137,13 +150,18 @@ def evaluate(
     model: Model,
     dataset: Dataset,
     split: Split = None,
+    depth: Annotated[
+        bool, Option(help="Give the model the dataset's depth, if it takes any.")
+    ] = True,
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
     """Score a model's deployed graph."""
     from roomsight import evaluation
 
-    printing.show(evaluation.evaluate(model, dataset, split, device), as_json, printing.evaluation)
+    printing.show(
+        evaluation.evaluate(model, dataset, split, depth, device), as_json, printing.evaluation
+    )
 
 
 @app.command()
@@ -172,6 +190,7 @@ def make(
     source: Annotated[Path, Argument(help="A dataset's folder, or a video.")],
     out: Annotated[Path, Option(help="A bag folder, or a single .mcap file.")],
     split: Split = None,
+    classes: Classes = None,
     fps: float = 30,
     compressed: Annotated[bool, Option("--compressed", help="Store colour as JPEG.")] = False,
     as_json: Json = False,
@@ -179,7 +198,7 @@ def make(
     """Write frames, with their true boxes, as an mcap bag."""
     from roomsight.recording import make_bag
 
-    result = {"bag": str(out), "frames": make_bag(source, out, split, fps, compressed)}
+    result = {"bag": str(out), "frames": make_bag(source, out, split, classes, fps, compressed)}
     printing.show(result, as_json, printing.bag)
 
 
@@ -214,11 +233,9 @@ def main() -> None:
         app()
     except ModuleNotFoundError as error:
         missing = str(error.name).partition(".")[0]
-        if missing in TRAIN_EXTRA:
-            sys.exit('error: training needs the train extra: pip install ".[train]" in the clone')
         if missing in ROS_PACKAGES:
             sys.exit(f"error: {missing} is missing: source a ROS 2 installation, or run make setup")
-        raise
+        sys.exit(f'error: {missing} is missing: in the clone, run pip install ".[train]"')
     except OSError as error:
         sys.exit(
             f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"

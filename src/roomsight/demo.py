@@ -41,7 +41,7 @@ def run_demo(out: Path, budget: Budget) -> Run:
         photos = tracked(islice(snapshots(rng, things), count), "Rendering", count)
         write_split(photos, classes, job.dataset / split)
     say("2/4 Training DUNet.")
-    train(job, recipe_for(job.kind, job.preset))
+    train(job, recipe_for(job))
     say("3/4 Recording a walk around a room that the model has not seen.")
     write_bag(tracked(walk(rng, things, WALK_FRAMES), "Recording", WALK_FRAMES), bag, FPS)
     say("4/4 Replaying it through the ROS 2 node.")

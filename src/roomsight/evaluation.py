@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from roomsight_core.console import say, tracked, warn
+from roomsight_core.datasets.class_map import ClassMap
 from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, fingerprint
 from roomsight_core.datasets.folder import SPLIT_WORDS
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.errors import InputError
-from roomsight_core.images import read_image
 from roomsight_core.inference.detector import Detector
 from roomsight_core.scoring.scores import SCORE_FLOOR, score
+from roomsight_core.sources import sample_frame
 
 
 def choose_samples(
@@ -35,16 +37,21 @@ def choose_samples(
     return name, dataset.usable(name)
 
 
-def evaluate(model: Path, root: Path, split: str | None, device: str) -> dict[str, Any]:
+def evaluate(
+    model: Path, root: Path, split: str | None, depth: bool, device: str
+) -> dict[str, Any]:
     detector = Detector(model, threshold=SCORE_FLOOR, device=device)
     card = detector.card
-    dataset = load_dataset(root)
+    dataset = load_dataset(root, class_map=ClassMap(card.class_map) if card.class_map else None)
     warn(dataset.problems)
     name, samples = choose_samples(dataset, split, card.recipe.get("dataset"))
     unknown = {name for sample in samples for name in sample.truth.names} - set(card.classes)
     warn(
         f"the model has no class {name!r}; its objects count as misses" for name in sorted(unknown)
     )
-    found = [detector(read_image(sample.image)) for sample in tracked(samples, "Scoring")]
+    if not (depth and card.input_size.depth_stride):
+        samples = [replace(sample, depth=None) for sample in samples]
+    frames = map(sample_frame, tracked(samples, "Scoring"))
+    found = [detector(frame.rgb, frame.depth, frame.camera) for frame in frames]
     scores = score([sample.truth for sample in samples], found).to_json(card.threshold)
     return {"split": name, "images": len(samples), "graph": detector.graph, **scores}

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from roomsight_core.errors import InputError
+from pydantic import ValidationError
+
+from roomsight_core.errors import InputError, cause
 
 if TYPE_CHECKING:
+    from roomsight_core.training.job import Job
     from roomsight_core.training.recipe import Recipe
 
 
@@ -20,6 +23,14 @@ class Kind:
     """Where each preset's recipe is. They are not imported here, since they need torch."""
 
 
+_GP_FASTER = Kind(
+    "gp_detector_ros.node",
+    {
+        "fast": "gp_detector_ros.fast_recipe:FastRecipe",
+        "vgg16": "gp_detector_ros.paper_recipe:PaperRecipe",
+        "resnet101": "gp_detector_ros.paper_recipe:PaperRecipe",
+    },
+)
 KINDS = {
     "dunet": Kind(
         "dunet_ros.node",
@@ -28,6 +39,8 @@ KINDS = {
             "paper": "dunet_ros.paper_recipe:PaperRecipe",
         },
     ),
+    "gp-faster": _GP_FASTER,
+    "dgp-faster": _GP_FASTER,
 }
 
 
@@ -37,8 +50,13 @@ def kind_named(name: str) -> Kind:
     return KINDS[name]
 
 
-def recipe_for(kind: str, preset: str) -> type[Recipe]:
-    presets = kind_named(kind).presets
-    if preset not in presets:
-        raise InputError(f"{kind} has no preset {preset!r}; the choices are {', '.join(presets)}")
-    return resolve_name(presets[preset])
+def recipe_for(job: Job) -> Recipe:
+    presets = kind_named(job.kind).presets
+    if job.preset not in presets:
+        choices = ", ".join(presets)
+        raise InputError(f"{job.kind} has no preset {job.preset!r}; the choices are {choices}")
+    recipe_type = resolve_name(presets[job.preset])
+    try:
+        return recipe_type(job.kind, job.preset, job.changes)
+    except ValidationError as error:
+        raise InputError(f"--set {cause(error)}") from error

@@ -56,7 +56,8 @@ def dataset(result: Result) -> None:
     print(f"{', '.join(result['formats'])}; {len(result['problems'])} problems")
     splits = result["splits"].values()
     rows = [
-        [key, *(split[key] for split in splits)] for key in ("images", "usable_images", "boxes")
+        [key, *(split[key] for split in splits)]
+        for key in ("images", "usable_images", "with_depth", "boxes")
     ]
     rows += [
         [f"  {name}", *(split["classes"][name] for split in splits)] for name in result["classes"]
@@ -98,7 +99,8 @@ def replays(results: Result | list[Result]) -> None:
         )
         print(
             f"{result['model']}: {result['sent']} sent, {result['received']} received, "
-            f"{result['processed']} processed; latency {p50} ms median, {p99} ms p99; "
+            f"{result['processed']} processed, {result['processed_3d']} in 3D; "
+            f"latency {p50} ms median, {p99} ms p99; "
             f"node {result['memory_mb']:.0f} MB"
         )
         if result.get("classes"):

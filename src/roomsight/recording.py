@@ -7,17 +7,20 @@ from pathlib import Path
 from roomsight.evaluation import choose_samples
 from roomsight_core.bags.writing import write_bag
 from roomsight_core.console import tracked, warn
+from roomsight_core.datasets.class_map import parse_classes
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.errors import InputError
 from roomsight_core.sources import read_frames, sample_frame
 
 
-def make_bag(source: Path, out: Path, split: str | None, fps: float, compressed: bool) -> int:
-    if not source.is_dir():
-        if split:
-            raise InputError(f"{source}: only a dataset has splits")
+def make_bag(
+    source: Path, out: Path, split: str | None, classes: str | None, fps: float, compressed: bool
+) -> int:
+    if not source.is_dir() and source.suffix != ".mat":
+        if split or classes:
+            raise InputError(f"{source}: only a dataset has splits and classes")
         return write_bag(tracked(read_frames(source), "Writing"), out, fps, compressed)
-    dataset = load_dataset(source)
+    dataset = load_dataset(source, class_map=parse_classes(classes))
     warn(dataset.problems)
     _, samples = choose_samples(dataset, split)
     return write_bag(map(sample_frame, tracked(samples, "Writing")), out, fps, compressed)

@@ -12,6 +12,7 @@ from roomsight_core.bags.playback import Playback
 from roomsight_core.bags.reading import Bag
 from roomsight_core.bags.writing import check_rate
 from roomsight_core.console import say, warn
+from roomsight_core.datasets.class_map import ClassMap
 from roomsight_core.detections import Detections
 from roomsight_core.errors import InputError
 from roomsight_core.inference.card import read_card
@@ -55,7 +56,11 @@ def replay(
         if playback.skipped:
             warn([f"{bag.path}: the node could not decode {playback.skipped} frames"])
         figures = {"model": str(model), "threshold": card.threshold, **_delivery(playback)}
-        runs.append(Run(playback, figures | quality(playback, card.threshold, truth, expect)))
+        known = truth
+        if truth and card.class_map:
+            class_map = ClassMap(card.class_map)
+            known = {stamp: class_map.apply(objects) for stamp, objects in truth.items()}
+        runs.append(Run(playback, figures | quality(playback, card.threshold, known, expect)))
     return runs
 
 
@@ -68,6 +73,7 @@ def _delivery(playback: Playback) -> dict[str, Any]:
         "sent": len(frames),
         "received": playback.received,
         "processed": len(latencies),
+        "processed_3d": playback.answers_3d,
         "fps": round((len(frames) - 1) / span, 2) if span else None,
         "latency_ms": percentiles_ms(latencies),
         "memory_mb": round(playback.memory_mb, 1),
@@ -79,6 +85,7 @@ def quality(
     playback: Playback, threshold: float, truth: Truth | None, expect: str | None
 ) -> dict[str, Any]:
     """A frame with no answer counts as a frame with no detections."""
+    figures: dict[str, Any]
     if expect:
         found = [frame.found or Detections() for frame in playback.frames]
         counts = count_expected(expect, found)

@@ -23,6 +23,9 @@ class Detections:
     boxes: np.ndarray = field(default_factory=lambda: as_boxes([]))
     scores: np.ndarray = field(default_factory=lambda: np.zeros(0, np.float32))
     names: list[str] = field(default_factory=list)
+    boxes_3d: np.ndarray | None = None
+    """N x 6, given depth and a camera: x, y, z of the middle of the object's visible surface in the
+    optical frame, then its extents, in metres. A row is NaN where depth is unknown."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "boxes", as_boxes(self.boxes))
@@ -45,7 +48,9 @@ class Detections:
 
     def __getitem__(self, index: Any) -> Detections:
         rows = np.atleast_1d(np.arange(len(self))[index])
-        return Detections(self.boxes[rows], self.scores[rows], [self.names[row] for row in rows])
+        names = [self.names[row] for row in rows]
+        boxes_3d = None if self.boxes_3d is None else self.boxes_3d[rows]
+        return Detections(self.boxes[rows], self.scores[rows], names, boxes_3d)
 
     def above(self, threshold: float) -> Detections:
         return self[self.scores >= threshold]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from roomsight_core.detections import Detections
+from roomsight_core.geometry import assumed_camera
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,6 +17,11 @@ class Frame:
     """Its file, with `#N` for frame N of a video or bag."""
     truth: Detections | None = None
     depth: np.ndarray | None = None
-    """Metres along the optical axis, NaN where unknown."""
+    """Along the optical axis, in float metres or integer millimetres, at any resolution."""
     camera: np.ndarray | None = None
     """K, 3 x 3."""
+    masks: list[np.ndarray] | None = None
+    """One for each true box."""
+
+    def camera_or_assumed(self) -> np.ndarray:
+        return assumed_camera(*self.rgb.shape[1::-1]) if self.camera is None else self.camera

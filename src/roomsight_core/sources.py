@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from roomsight_core.bags.images import as_metres, to_rgb
+from roomsight_core.bags.images import to_rgb
 from roomsight_core.bags.reading import Bag, is_bag
 from roomsight_core.console import warn
 from roomsight_core.datasets.dataset import Sample
-from roomsight_core.datasets.folder import list_files
+from roomsight_core.datasets.folder import Folder
 from roomsight_core.errors import InputError
 from roomsight_core.frame import Frame
 from roomsight_core.images import IMAGE_SUFFIXES, read_depth, read_image
@@ -40,17 +40,16 @@ def read_frames(path: Path, topic: str | None = None) -> Iterator[Frame]:
 
 
 def sample_frame(sample: Sample) -> Frame:
-    depth = as_metres(read_depth(sample.depth)) if sample.depth else None
-    return Frame(read_image(sample.image), str(sample.image), sample.truth, depth)
+    depth = read_depth(sample.depth) if sample.depth else None
+    return Frame(read_image(sample.image), str(sample.image), sample.truth, depth, sample.camera)
 
 
 def _folder_frames(folder: Path) -> Iterator[Frame]:
-    for path in list_files(folder):
-        if path.suffix.lower() in IMAGE_SUFFIXES:
-            try:
-                yield Frame(read_image(path), str(path))
-            except InputError as error:
-                warn([f"{error}; skipped"])
+    for path in Folder(folder).images:
+        try:
+            yield Frame(read_image(path), str(path))
+        except InputError as error:
+            warn([f"{error}; skipped"])
 
 
 def _bag_frames(bag: Bag) -> Iterator[Frame]:

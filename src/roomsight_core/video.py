@@ -38,7 +38,7 @@ def frame_rate(path: Path) -> Fraction:
 def read_video(path: Path) -> Iterator[np.ndarray]:
     """RGB frames, upright as a player would show them."""
     with _opened(path) as stream:
-        for frame in stream.container.decode(stream):  # type: ignore[union-attr]
+        for frame in stream.container.decode(stream):  # type: ignore[attr-defined]
             rgb = frame.to_ndarray(format="rgb24")
             yield np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
 

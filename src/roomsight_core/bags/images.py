@@ -73,22 +73,14 @@ def to_rgb(message: Any) -> np.ndarray:
         raise InputError(f"{encoding} cannot be {pixels.shape[1]}x{len(pixels)}") from error
 
 
-def to_metres(message: Any) -> np.ndarray:
-    """float32 depth, with NaN where there is no reading."""
+def to_depth(message: Any) -> np.ndarray:
+    """uint16 millimetres or float32 metres, as sent; of a raw image, a view."""
     encoding = encoding_of(message)
     if encoding not in DEPTH:
         raise InputError(f"{encoding!r} is not a depth encoding: it must be 16UC1 or 32FC1")
     if _compressed(message):
-        values = _decompressed_depth(message, encoding)
-    else:
-        values = _view(message, DEPTH[encoding], 1)[..., 0]
-    return as_metres(values)
-
-
-def as_metres(values: np.ndarray) -> np.ndarray:
-    """REP 118: integers are millimetres, floats are metres. Zero and infinity are no reading."""
-    metres = values * np.float32(0.001 if values.dtype.kind == "u" else 1)
-    return np.where((metres > 0) & (metres < np.inf), metres, np.float32("nan"))
+        return _decompressed_depth(message, encoding)
+    return _view(message, DEPTH[encoding], 1)[..., 0]
 
 
 def _compressed(message: Any) -> bool:

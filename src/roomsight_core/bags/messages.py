@@ -15,6 +15,7 @@ from roomsight_core.detections import Detections
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
+CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
 TRUTH_TOPIC = "/camera/true_boxes"
 SECOND = 10**9
@@ -43,9 +44,19 @@ def stamp_of(stamped: Any) -> int:
     return int(stamped.header.stamp.sec) * SECOND + int(stamped.header.stamp.nanosec)
 
 
+def _stamp_format(cdr: bytes | memoryview) -> str:
+    return "<iI" if cdr[1] & 1 else ">iI"
+
+
+def peek_stamp(cdr: bytes | memoryview) -> int:
+    """The stamp of a serialised message that starts with a header."""
+    seconds, nanoseconds = struct.unpack_from(_stamp_format(cdr), cdr, CDR_PREAMBLE)
+    return seconds * SECOND + nanoseconds
+
+
 def restamped(cdr: bytes | memoryview, nanoseconds: int) -> bytes:
     """A serialised message that starts with a header, with another stamp."""
-    stamp = struct.pack("<iI" if cdr[1] & 1 else ">iI", *divmod(nanoseconds, SECOND))
+    stamp = struct.pack(_stamp_format(cdr), *divmod(nanoseconds, SECOND))
     view = memoryview(cdr)
     return b"".join([view[:CDR_PREAMBLE], stamp, view[CDR_PREAMBLE + len(stamp) :]])
 

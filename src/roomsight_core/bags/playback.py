@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from roomsight_core.bags.messages import SECOND, restamped, stamp_of
 from roomsight_core.bags.reading import Bag
@@ -28,25 +29,37 @@ class Playback:
     frames: list[Sent] = field(default_factory=list)
     received: int = 0
     skipped: int = 0
+    answers_3d: int = 0
     runtime: str = ""
     memory_mb: float = 0.0
     cpu_cores: float = 0.0
 
 
-def timetable(bag: Bag, fps: float | None, loops: int) -> Iterator[tuple[float, int, bytes, Sent]]:
-    """For each frame: the seconds from the start, its new stamp, its bytes and its record.
+class Due(NamedTuple):
+    seconds: float
+    """From the start."""
+    role: str
+    cdr: bytes
+    frame: Sent | None
+    """For a colour frame, its record."""
 
-    Stamps are made to rise strictly, across loops too, so that each answer names one frame.
-    """
-    stamp, count, loop_start = -1, 0, 0
+
+def timetable(bag: Bag, fps: float | None, loops: int) -> Iterator[Due]:
+    """Every message for the node's inputs. Stamps run on across loops, and colour's are made to
+    rise strictly, so that each answer names one frame."""
+    roles = {topic: role for role, topic in bag.inputs.items()}
+    colour_stamp, count, loop_start, seconds = -1, 0, 0, 0.0
+    first = next(bag.records()).time
     for _ in range(loops):
-        elapsed = index = 0
-        for index, record in enumerate(bag.records()):
-            if index == 0:
-                first = record.time
-            elapsed, original = record.time - first, stamp_of(record.message)
-            stamp = max(stamp + 1, original + loop_start)
-            due = count / fps if fps else (loop_start + elapsed) / SECOND
-            yield due, stamp, restamped(record.cdr, stamp), Sent(index, original)
-            count += 1
-        loop_start += elapsed + (elapsed // index if index else LONE_FRAME_PERIOD)
+        elapsed = 0
+        for record in bag.records(*roles):
+            original, frame = stamp_of(record.message), None
+            stamp = original + loop_start
+            if record.topic == bag.topic:
+                stamp = colour_stamp = max(colour_stamp + 1, stamp)
+                elapsed, frame = record.time - first, Sent(count % bag.count, original)
+                # At a rate of its own, depth follows the colour frame before it with no wait.
+                seconds, count = count / (fps or 1), count + 1
+            due = seconds if fps else (loop_start + record.time - first) / SECOND
+            yield Due(due, roles[record.topic], restamped(record.cdr, stamp), frame)
+        loop_start += elapsed + (elapsed // (bag.count - 1) if elapsed else LONE_FRAME_PERIOD)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 from typing import Any
 
 from rosbags.highlevel import AnyReader
-from rosbags.interfaces import Connection
 
 from roomsight_core.bags import messages
 from roomsight_core.bags.images import encoding_of, is_depth
@@ -25,6 +25,7 @@ def is_bag(path: Path) -> bool:
 
 @dataclass(frozen=True)
 class Record:
+    topic: str
     time: int
     """When it was recorded, in nanoseconds."""
     cdr: bytes | memoryview
@@ -41,10 +42,30 @@ class Bag:
             raise InputError(f"{path}: not a bag: a folder with metadata.yaml, .mcap, .db3 or .bag")
         self.path = path
         with self._open() as reader:
-            self._topics = {name: info for name, info in reader.topics.items() if info.msgcount}
-        self.topic = self._camera_topic(topic)
-        self.message_type = str(self._topics[self.topic].msgtype)
-        self.count = self._topics[self.topic].msgcount
+            topics = {name: info for name, info in reader.topics.items() if info.msgcount}
+        self.types = {name: str(info.msgtype) for name, info in topics.items()}
+        self.counts = {name: info.msgcount for name, info in topics.items()}
+        images = self._first_messages(messages.IMAGE, messages.COMPRESSED_IMAGE)
+        self.topic = self._camera_topic(images, topic)
+        self.count = self.counts[self.topic]
+        self.inputs = {"image": self.topic}
+        """The topic for each of a detector's inputs that the bag has."""
+        companions = {
+            "depth": {name: first for name, first in images.items() if is_depth(first)},
+            "camera_info": self._first_messages(messages.CAMERA_INFO),
+        }
+        frame = images[self.topic].header.frame_id
+        for role, firsts in companions.items():
+            ours = [name for name, first in firsts.items() if first.header.frame_id == frame]
+            if ours:
+                self.inputs[role] = max(ours, key=self._kinship)
+
+    def _kinship(self, topic: str) -> tuple[float, int]:
+        return SequenceMatcher(None, topic, self.topic).find_longest_match().size, -len(topic)
+
+    def _first_messages(self, *kinds: str) -> dict[str, Any]:
+        names = [name for name, kind in self.types.items() if kind in kinds]
+        return {name: next(self.records(name)).message for name in names}
 
     @contextmanager
     def _open(self) -> Iterator[AnyReader]:
@@ -54,38 +75,38 @@ class Bag:
         except Exception as error:  # Each storage and compression library raises its own kinds.
             raise InputError(f"{self.path}: damaged or cut short: {cause(error)}") from error
 
-    def records(self, topic: str | None = None) -> Iterator[Record]:
-        """The messages of the camera's topic, or of another."""
+    def records(self, *topics: str) -> Iterator[Record]:
+        """The messages of these topics, or else of the camera's."""
         store = messages.typestore()
         with self._open() as reader:
-            connections: list[Connection] = reader.topics[topic or self.topic].connections
+            connections = [
+                one for one in reader.connections if one.topic in (topics or [self.topic])
+            ]
             for connection, time, data in reader.messages(connections):
                 cdr = data if reader.is2 else store.ros1_to_cdr(data, connection.msgtype)
-                yield Record(time, cdr, store.deserialize_cdr(cdr, connection.msgtype))
+                yield Record(
+                    connection.topic, time, cdr, store.deserialize_cdr(cdr, connection.msgtype)
+                )
 
     def truth(self) -> dict[int, Detections] | None:
         """The true boxes for each header stamp, if the bag has them."""
-        info = self._topics.get(messages.TRUTH_TOPIC)
-        if info is None or info.msgtype != messages.DETECTIONS:
+        if self.types.get(messages.TRUTH_TOPIC) != messages.DETECTIONS:
             return None
         return {
             messages.stamp_of(record.message): messages.from_detections_message(record.message)
             for record in self.records(messages.TRUTH_TOPIC)
         }
 
-    def _camera_topic(self, wanted: str | None) -> str:
-        kinds = (messages.IMAGE, messages.COMPRESSED_IMAGE)
-        images = [name for name, info in self._topics.items() if info.msgtype in kinds]
-        if wanted in images:
+    def _camera_topic(self, firsts: dict[str, Any], wanted: str | None) -> str:
+        if wanted in firsts:
             return str(wanted)
-        firsts = {name: next(self.records(name)).message for name in images}
-        cameras = [name for name in images if not is_depth(firsts[name])]
+        cameras = [name for name, first in firsts.items() if not is_depth(first)]
         # The compressed twin of a raw topic is the same camera.
         cameras = [name for name in cameras if name.rpartition("/")[0] not in cameras]
         if len(cameras) == 1 and not wanted:
             return cameras[0]
         if not cameras:
-            topics = ", ".join(self._topics) or "none"
+            topics = ", ".join(self.types) or "none"
             raise InputError(f"{self.path}: no colour image topic (its topics: {topics})")
         choices = ", ".join(f"{name} ({encoding_of(firsts[name])})" for name in cameras)
         problem = f"no image topic {wanted}" if wanted else "several cameras"

@@ -20,6 +20,7 @@ from roomsight_core.bags.messages import (
 )
 from roomsight_core.errors import InputError
 from roomsight_core.frame import Frame
+from roomsight_core.geometry import as_millimetres
 from roomsight_core.images import encode_jpeg
 
 COLOUR_TOPIC = "/camera/color/image_raw"
@@ -61,8 +62,7 @@ def _messages(frame: Frame, head: Any, compressed: bool) -> dict[str, Any]:
     if frame.truth is not None:
         topics[TRUTH_TOPIC] = detections_message(head, frame.truth)
     if frame.depth is not None:
-        millimetres = np.where(frame.depth < 65.535, frame.depth * 1000, 0).round().astype("<u2")
-        topics[DEPTH_TOPIC] = _image(head, millimetres, "16UC1")
+        topics[DEPTH_TOPIC] = _image(head, as_millimetres(frame.depth), "16UC1")
     if compressed:
         jpeg = np.frombuffer(encode_jpeg(frame.rgb, 95), np.uint8)
         topics[f"{COLOUR_TOPIC}/compressed"] = message(
@@ -81,7 +81,8 @@ def _image(head: Any, pixels: np.ndarray, encoding: str) -> Any:
 
 def _camera_info(frame: Frame, head: Any) -> Any:
     """An all-zero K is how ROS says "not calibrated"."""
-    matrix = np.zeros((3, 3)) if frame.camera is None else frame.camera.astype(float)
+    unknown = frame.camera is None and frame.depth is None
+    matrix = np.zeros((3, 3)) if unknown else frame.camera_or_assumed().astype(float)
     return message(
         "sensor_msgs/CameraInfo",
         header=head,

@@ -12,7 +12,8 @@ from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.labels import Label
 from roomsight_core.detections import Detections
 from roomsight_core.errors import InputError
-from roomsight_core.images import inspect_image
+from roomsight_core.geometry import is_calibrated, same_shape, scaled_camera
+from roomsight_core.images import inspect_image, read_depth
 
 # From the stored picture to the upright one, in fractions of the image, for the EXIF
 # orientations that swap width and height.
@@ -56,18 +57,32 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
         if turn is not None:
             fractions = boxes.transform(fractions, turn)
         truth = truth.with_boxes(fractions * ((width, height) * 2))
-    image = label.image or Path(label.image_name)
-    sample = Sample(image, width, height, truth, label.depth, usable=not faults)
-    return sample, [f"{fault}; the image is left out" for fault in faults]
+    problems, depth = [f"{fault}; the image is left out" for fault in faults], label.depth
+    try:
+        if depth and not faults:
+            _check_depth(depth, (width, height))
+    except InputError as error:
+        problems, depth = [f"{error}; the image is used without depth"], None
+    sample = Sample(
+        label.image or Path(label.image_name),
+        width,
+        height,
+        truth,
+        depth,
+        _camera(label, (width, height)),
+        [label.segmentations.get(row) for row in range(len(truth))] if depth else None,
+        usable=not faults,
+    )
+    return sample, problems
 
 
 def _upright_size(label: Label, image: Path) -> tuple[tuple[int, int], np.ndarray | None]:
     """Also the turn that the boxes need, if they were drawn by a tool that ignores EXIF."""
     stored, orientation = inspect_image(image)
     upright = stored[::-1] if orientation in TURNS else stored
-    if label.size is None or _same_shape(label.size, upright):
+    if label.size is None or same_shape(label.size, upright):
         return upright, None
-    if _same_shape(label.size, stored):
+    if same_shape(label.size, stored):
         return upright, TURNS[orientation]
     raise InputError(
         "{}: drawn on a {}x{} picture, but {} is {}x{}".format(
@@ -76,5 +91,15 @@ def _upright_size(label: Label, image: Path) -> tuple[tuple[int, int], np.ndarra
     )
 
 
-def _same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
-    return abs(first[0] * second[1] / (first[1] * second[0]) - 1) < 0.02
+def _check_depth(depth: Path, size: tuple[int, int]) -> None:
+    height, width = read_depth(depth).shape
+    if not same_shape((width, height), size):
+        raise InputError(
+            f"{depth}: {width}x{height}, not aligned with its {size[0]}x{size[1]} picture"
+        )
+
+
+def _camera(label: Label, size: tuple[int, int]) -> np.ndarray | None:
+    camera = np.reshape(label.camera or np.zeros(9), (3, 3))
+    across, down = np.divide(size, label.size or size)
+    return scaled_camera(camera, across, down) if is_calibrated(camera) else None

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
 from roomsight_core.datasets.folder import Folder, read_text, split_named
@@ -24,6 +24,7 @@ class _Image(_Entry):
     width: int | None = None
     height: int | None = None
     depth_file_name: str | None = None
+    camera_matrix: list[float] | None = Field(default=None, min_length=9, max_length=9)
 
 
 class _Category(_Entry):
@@ -72,10 +73,11 @@ def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into:
         try:
             label.image = folder.image_at(entry.file_name, path, split)
             if entry.depth_file_name:
-                label.depth = folder.image_at(entry.depth_file_name, path, split)
+                label.depth = folder.depth_at(entry.depth_file_name, path, split)
         except InputError as error:
             label.faults.append(str(error))
         label.split = split or folder.split_of(label.image) or "train"
+        label.camera = entry.camera_matrix
         if entry.width and entry.height:
             label.size = entry.width, entry.height
     for position, content in enumerate(file.annotations):
@@ -89,6 +91,8 @@ def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into:
             x, y, width, height = annotation.bbox
             score = 0.0 if annotation.iscrowd else 1.0
             owner.rows.append(([x, y, x + width, y + height], score, names[annotation.category_id]))
+            if content.get("segmentation"):
+                owner.segmentations[len(owner.rows) - 1] = content["segmentation"]
         except ValidationError as error:
             owner.faults.append(f"{where}: {cause(error)}")
         except KeyError as error:

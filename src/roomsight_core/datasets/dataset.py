@@ -6,6 +6,9 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from roomsight_core.detections import Detections
 from roomsight_core.errors import InputError
@@ -22,6 +25,9 @@ class Sample:
     height: int
     truth: Detections
     depth: Path | None = None
+    camera: np.ndarray | None = None
+    segmentations: list[Any] | None = None
+    """COCO's value, or None, for each true box. Kept only where there is depth."""
     usable: bool = True
     """False if the image or its label is faulty; the dataset's `problems` say how."""
 

@@ -9,12 +9,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
+import yaml
 from natsort import natsorted
 
 from roomsight_core.errors import InputError, cause
 from roomsight_core.images import IMAGE_SUFFIXES
 
+DEPTH_FOLDER = re.compile(r"(^|[^a-z])depth(s|_?maps|_?images)?($|[^a-z])")
+DEPTH_ENDING = re.compile(r"[-_.]depth$")
+COLOUR_ENDING = re.compile(r"[-_.](rgb|colou?r)$")
+Index = dict[str, list[tuple[Path, list[str]]]]
 MAX_FILES = 1_000_000
 SPLIT_WORDS = {
     **dict.fromkeys(["train", "training", "trainval"], "train"),
@@ -53,6 +59,14 @@ def read_lines(path: Path) -> list[str]:
     return [line.strip() for line in read_text(path).splitlines() if line.strip()]
 
 
+def read_yaml(path: Path) -> Any:
+    try:
+        # The base loader leaves every value as text: a class called `no` or `007` keeps its name.
+        return yaml.load(read_text(path), yaml.BaseLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path}: not valid YAML: {cause(error)}") from error
+
+
 def list_files(root: Path) -> list[Path]:
     """Every visible file below `root`, in natural order. Links are followed, but not in circles."""
     files: list[Path] = []
@@ -80,10 +94,25 @@ class Folder:
             raise InputError(f"{root}: {reason}")
         self.root = root
         self.files = list_files(root)
-        self.images = self.with_suffix(*IMAGE_SUFFIXES)
-        self._by_stem: dict[str, list[tuple[Path, list[str]]]] = defaultdict(list)
-        for image in self.images:
-            self._by_stem[key(image.stem)].append((image, self._parts(image)))
+        pictures = self.with_suffix(*IMAGE_SUFFIXES)
+        self._by_stem: Index = defaultdict(list)
+        self._depth_by_stem: Index = defaultdict(list)
+        twins = {path: self._twin_of_depth(path) for path in pictures}
+        stems = {key(path.stem) for path in pictures if twins[path] is None}
+        stems |= {COLOUR_ENDING.sub("", stem) for stem in stems}
+        self.images = [path for path in pictures if twins[path] not in stems]
+        for path in pictures:
+            entry = path, self._parts(path)
+            if (twin := twins[path]) in stems:
+                self._depth_by_stem[twin].append(entry)
+            else:
+                self._by_stem[key(path.stem)].append(entry)
+
+    def _twin_of_depth(self, path: Path) -> str | None:
+        """The name that its colour picture would have, if `path` is named or placed like depth."""
+        stem, renamed = DEPTH_ENDING.subn("", key(path.stem))
+        placed = any(DEPTH_FOLDER.search(name) for name in self._parts(path)[-3:-1])
+        return stem if path.suffix.lower() == ".png" and (renamed or placed) else None
 
     def with_suffix(self, *suffixes: str) -> list[Path]:
         return [path for path in self.files if path.suffix.lower() in suffixes]
@@ -101,15 +130,42 @@ class Folder:
 
     def image_beside(self, label: Path) -> Path | None:
         """The image that has a label file's own name."""
-        return self._best(key(label.stem), [], label, self.split_of(label))
+        return self._best(self._by_stem.get(key(label.stem), []), [], label, self.split_of(label))
 
     def image_at(self, written: str, source: Path, split: str | None = None) -> Path | None:
         """The image that `source` means by a path that may be from another machine."""
         parts = written_parts(written) or [""]
         stem, suffix = os.path.splitext(parts[-1])
-        return self._best(stem if suffix in IMAGE_SUFFIXES else parts[-1], parts, source, split)
+        namesakes = self._by_stem.get(stem if suffix in IMAGE_SUFFIXES else parts[-1], [])
+        return self._best(namesakes, parts, source, split)
 
-    def _best(self, stem: str, written: list[str], source: Path, split: str | None) -> Path | None:
+    def depth_at(self, written: str, source: Path, split: str | None) -> Path:
+        parts = written_parts(written)
+        stem = os.path.splitext(parts[-1])[0]
+        namesakes = self._depth_by_stem.get(DEPTH_ENDING.sub("", stem)) or self._by_stem.get(
+            stem, []
+        )
+        found = self._best(
+            [one for one in namesakes if one[1][-1] == parts[-1]], parts, source, split
+        )
+        if not found:
+            raise InputError(f"{source}: its depth image {written} is missing")
+        return found
+
+    def depth_beside(self, image: Path) -> Path | None:
+        stem = key(image.stem)
+        namesakes = self._depth_by_stem.get(stem) or self._depth_by_stem.get(
+            COLOUR_ENDING.sub("", stem)
+        )
+        return self._best(namesakes, [], image, self.split_of(image)) if namesakes else None
+
+    def _best(
+        self,
+        namesakes: list[tuple[Path, list[str]]],
+        written: list[str],
+        source: Path,
+        split: str | None,
+    ) -> Path | None:
         near = self._parts(source)[:-1]
 
         def rank(parts: list[str]) -> tuple[int, ...]:
@@ -127,7 +183,7 @@ class Folder:
         # A namesake in another split is another picture, unless the path says to look there.
         ranked = sorted(
             (rank(parts), image)
-            for image, parts in self._by_stem.get(stem, [])
+            for image, parts in namesakes
             if not split or split_named(parts[:-1]) in (None, split) or parts[-2:] == written[-2:]
         )
         if len(ranked) > 1 and ranked[-1][0] == ranked[-2][0]:

@@ -21,6 +21,9 @@ class Label:
     """The width and height that the labelling tool saw."""
     normalised: bool = False
     depth: Path | None = None
+    camera: list[float] | None = None
+    segmentations: dict[int, Any] = field(default_factory=dict)
+    """By position in `rows`."""
     faults: list[str] = field(default_factory=list)
 
 

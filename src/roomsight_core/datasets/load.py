@@ -12,18 +12,22 @@ from natsort import natsorted
 
 from roomsight_core.datasets import coco, voc, yolo
 from roomsight_core.datasets.checks import checked, class_name
+from roomsight_core.datasets.class_map import ClassMap
 from roomsight_core.datasets.dataset import SPLITS, Dataset
 from roomsight_core.datasets.folder import Folder, key
 from roomsight_core.datasets.labels import Label
+from roomsight_core.datasets.nyu_mat import unpacked
 from roomsight_core.errors import InputError
 
 # Where an image is labelled in several formats, the first of these is used.
 READERS = {"coco": coco.read, "voc": voc.read, "yolo": yolo.read}
 
 
-def load_dataset(root: Path, splits: Collection[str] = SPLITS) -> Dataset:
+def load_dataset(
+    root: Path, splits: Collection[str] = SPLITS, class_map: ClassMap | None = None
+) -> Dataset:
     """Read and check `splits`. The images of any other split are not opened."""
-    folder = Folder(root)
+    folder = Folder(unpacked(root))
     dataset = Dataset(root, [], [], {})
     labels: list[Label] = []
     for name, read in READERS.items():
@@ -43,6 +47,13 @@ def load_dataset(root: Path, splits: Collection[str] = SPLITS) -> Dataset:
     bare = Counter(label.source.parent for label in labels if label.source == label.image)
     for home, count in bare.items():
         dataset.problems.append(f"{home}: {count} without a label file, taken to show no object")
+    if class_map:
+        _map_classes(labels, class_map, dataset)
+    for label in labels:
+        try:
+            label.depth = label.depth or (label.image and folder.depth_beside(label.image))
+        except InputError as error:
+            dataset.problems.append(f"{error} as its depth; the image is used without depth")
     labels = natsorted(labels, key=lambda label: str(label.image or label.image_name))
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         for label, (sample, faults) in zip(labels, pool.map(checked, labels), strict=True):
@@ -51,6 +62,29 @@ def load_dataset(root: Path, splits: Collection[str] = SPLITS) -> Dataset:
     dataset.splits = {name: dataset.splits[name] for name in SPLITS if name in dataset.splits}
     dataset.classes = list(dict.fromkeys(class_name(name) for name in dataset.classes if name))
     return dataset
+
+
+def _map_classes(labels: list[Label], class_map: ClassMap, dataset: Dataset) -> None:
+    """Before the checks, so that a bad box of a class that is left out costs nothing."""
+    present = set(map(class_map.find, dataset.classes))
+    if present <= {None}:
+        raise InputError(f"{dataset.root}: it has none of {', '.join(class_map.groups)}")
+    dataset.problems += [
+        f"{dataset.root}: it has no class {name!r}"
+        for name in class_map.groups
+        if name not in present
+    ]
+    dataset.classes = [name for name in class_map.groups if name in present]
+    for label in labels:
+        kept = [
+            (row, (box, score, mapped))
+            for row, (box, score, name) in enumerate(label.rows)
+            if (mapped := class_map.find(name))
+        ]
+        label.rows = [entry for _, entry in kept]
+        label.segmentations = {
+            new: label.segmentations.get(old) for new, (old, _) in enumerate(kept)
+        }
 
 
 def _one_for_each_image(labels: list[Label], problems: list[str]) -> list[Label]:

@@ -1,4 +1,4 @@
-"""Pascal VOC XML: LabelImg's folders, and VOCdevkit with its `ImageSets`."""
+"""Pascal VOC XML, in LabelImg's folders or VOCdevkit, and the LabelMe XML of SUN2012."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ from defusedxml import ElementTree
 from roomsight_core.datasets.folder import SPLIT_WORDS, Folder, key, read_lines
 from roomsight_core.datasets.labels import Label, Reading
 from roomsight_core.errors import InputError, cause
+
+SIZE_TAGS = (("size/width", "size/height"), ("imagesize/ncols", "imagesize/nrows"))
 
 
 def read(folder: Folder, wanted: Collection[str]) -> Reading:
@@ -78,11 +80,21 @@ def _number(element: Element, tag: str) -> float:
 
 
 def _read_objects(root: Element, label: Label) -> None:
-    if _text(root, "size/width") and _text(root, "size/height"):
-        width, height = (_number(root, f"size/{tag}") for tag in ("width", "height"))
-        if 1 <= width < 1e6 and 1 <= height < 1e6:
-            label.size = int(width), int(height)
+    for tags in SIZE_TAGS:
+        if all(_text(root, tag) for tag in tags):
+            width, height = (_number(root, tag) for tag in tags)
+            if 1 <= width < 1e6 and 1 <= height < 1e6:
+                label.size = int(width), int(height)
     for entry in root.findall("object"):
-        box = [_number(entry, f"bndbox/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")]
-        difficult = _text(entry, "difficult").lower() in ("1", "true")
-        label.rows.append((box, 0.0 if difficult else 1.0, _text(entry, "name")))
+        if _text(entry, "deleted") != "1":
+            difficult = _text(entry, "difficult").lower() in ("1", "true")
+            label.rows.append((_box(entry), 0.0 if difficult else 1.0, _text(entry, "name")))
+
+
+def _box(entry: Element) -> list[float]:
+    points = entry.findall("polygon/pt")
+    if points and entry.find("bndbox") is None:
+        xs, ys = ([_number(point, tag) for point in points] for tag in "xy")
+        return [min(xs), min(ys), max(xs), max(ys)]
+    home = "bndbox" if entry.find("segm/box") is None else "segm/box"
+    return [_number(entry, f"{home}/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")]

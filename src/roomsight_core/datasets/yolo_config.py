@@ -6,17 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import yaml
-
 from roomsight_core.datasets.folder import (
     SPLIT_WORDS,
     Folder,
     key,
     read_lines,
-    read_text,
+    read_yaml,
     written_parts,
 )
-from roomsight_core.errors import InputError, cause
+from roomsight_core.errors import InputError
 
 NAME_FILES = ("classes.txt", "labels.txt", "_darknet.labels")
 
@@ -39,7 +37,7 @@ def read_config(folder: Folder) -> YoloConfig:
     names: dict[Path, dict[int, str]] = {}
     entries: list[tuple[str, str, Path]] = []
     for path in folder.with_suffix(".yaml", ".yml"):
-        content = _read_yaml(path)
+        content = read_yaml(path)
         if isinstance(content, dict) and "names" in content:
             names[path] = _names(content["names"], path)
             config.has_keypoints = "kpt_shape" in content
@@ -67,14 +65,6 @@ def read_config(folder: Folder) -> YoloConfig:
             for found in _listed(place, source, folder, config.problems):
                 config.splits.setdefault(found, split)
     return config
-
-
-def _read_yaml(path: Path) -> Any:
-    try:
-        # The base loader leaves every value as text: a class called `no` or `007` keeps its name.
-        return yaml.load(read_text(path), yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path}: not valid YAML: {cause(error)}") from error
 
 
 def _names(content: Any, path: Path) -> dict[int, str]:

@@ -28,6 +28,9 @@ class Card(BaseModel):
     threshold: float = Field(default=0.5, ge=0, le=1)
     nms_iou: float = Field(default=0.5, gt=0, le=1)
     recipe: dict[str, Any] = {}
+    class_map: dict[str, list[str]] | None = None
+    """The `--classes` that it was trained with, which scoring applies too."""
+    priors: dict[str, Any] = {}
     scores: dict[str, Any] = {}
 
     def write(self, folder: Path) -> None:

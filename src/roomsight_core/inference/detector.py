@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import cv2
@@ -12,7 +13,10 @@ import numpy as np
 from roomsight_core.boxes import clip, overlaps, to_xywh
 from roomsight_core.detections import Detections
 from roomsight_core.errors import InputError
+from roomsight_core.frame import Frame
+from roomsight_core.geometry import is_calibrated, same_shape
 from roomsight_core.inference.card import GRAPH_FILES, Card, read_card
+from roomsight_core.inference.lifting import lift
 from roomsight_core.inference.runtimes import OnnxRuntime, OpenVino, Runtime, uses_cuda
 
 MOST_CANDIDATES = 1000
@@ -54,19 +58,39 @@ class Detector:
     def __call__(
         self, rgb: np.ndarray, depth: np.ndarray | None = None, camera: np.ndarray | None = None
     ) -> Detections:
-        """`rgb` is uint8, height x width x 3. DUNet ignores `depth` (metres) and `camera` (K)."""
-        rgb = np.asarray(rgb)
-        if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
-            raise InputError(
-                f"expected uint8 RGB of height x width x 3, not {rgb.dtype} of shape {rgb.shape}"
-            )
+        """`rgb` is uint8, height x width x 3. `depth` is aligned with it, at any resolution, in
+        metres (or integer millimetres). `camera` is `rgb`'s 3 x 3 K. With both, the result has
+        `boxes_3d`."""
+        frame = _checked(rgb, depth, camera)
         with self._turn:
-            return detect(self.runtime, self.card, rgb, self.threshold)
+            found = detect(self.runtime, self.card, frame, self.threshold)
+        if frame.depth is None or frame.camera is None:
+            return found
+        size = frame.rgb.shape[1], frame.rgb.shape[0]
+        return replace(found, boxes_3d=lift(found.boxes, size, frame.depth, frame.camera))
 
 
-def detect(runtime: Runtime, card: Card, rgb: np.ndarray, threshold: float) -> Detections:
+def _checked(rgb: np.ndarray, depth: np.ndarray | None, camera: np.ndarray | None) -> Frame:
+    rgb = np.asarray(rgb)
+    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+        raise InputError(
+            f"expected uint8 RGB of height x width x 3, not {rgb.dtype} of shape {rgb.shape}"
+        )
+    if depth is not None:
+        depth = np.asarray(depth)
+        if depth.ndim != 2 or not depth.size or not same_shape(depth.shape, rgb.shape):
+            raise InputError(f"depth of shape {depth.shape} is not aligned with RGB {rgb.shape}")
+    if camera is not None:
+        if np.size(camera) != 9:
+            raise InputError(f"the camera must be a 3 x 3 K, not of shape {np.shape(camera)}")
+        camera = np.asarray(camera, float).reshape(3, 3)
+        camera = camera if is_calibrated(camera) else None
+    return Frame(rgb, depth=depth, camera=camera)
+
+
+def detect(runtime: Runtime, card: Card, frame: Frame, threshold: float) -> Detections:
     """Resize, run the network, and keep the best of each class's overlapping boxes."""
-    boxes, scores = runtime(card.input_size.fitted(rgb))
+    boxes, scores = runtime(card.input_size.inputs(frame))
     if scores.shape[1] != len(card.classes):
         raise InputError(f"the card names {len(card.classes)} classes, its graph {scores.shape[1]}")
     scores = scores.ravel()
@@ -76,10 +100,11 @@ def detect(runtime: Runtime, card: Card, rgb: np.ndarray, threshold: float) -> D
     if len(passed) > MOST_CANDIDATES:
         passed = passed[np.argpartition(-scores[passed], MOST_CANDIDATES)[:MOST_CANDIDATES]]
     rows, labels = np.divmod(passed, len(card.classes))
-    height, width = rgb.shape[:2]
+    boxes = boxes[rows] if boxes.ndim == 2 else boxes[rows, labels]
+    height, width = frame.rgb.shape[:2]
     across, down = card.input_size.content(width, height)
     scale = np.array([width / across, height / down] * 2, np.float32)
-    boxes, scores = clip(boxes[rows] * scale, width, height), scores[passed]
+    boxes, scores = clip(boxes * scale, width, height), scores[passed]
     rectangles = to_xywh(boxes)
     # A box wholly in the padding is clipped to nothing; a score of 0 takes it out.
     visible = scores * (rectangles[:, 2:].min(1) > 0)

@@ -1,4 +1,4 @@
-"""How a frame of any size becomes a network's input."""
+"""How a frame of any size becomes a network's inputs."""
 
 from __future__ import annotations
 
@@ -8,32 +8,50 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, Field
 
-from roomsight_core.images import resized, scaled_size
+from roomsight_core import geometry
+from roomsight_core.frame import Frame
+from roomsight_core.images import resized
 
 PADDING = (114, 114, 114)
+Inputs = dict[str, np.ndarray]
 
 
 class InputSize(BaseModel, frozen=True):
     long_side: int = Field(ge=32, le=4096)
+    short_side: int | None = Field(default=None, ge=32)
+    """A second limit: the frame is scaled until it meets either."""
     multiple: int = Field(default=32, ge=1, le=256)
     """The frame keeps its shape, and is padded right and below to a multiple of this."""
     stretch: bool = False
     """The frame is stretched to a square instead."""
+    depth_stride: int | None = Field(default=None, ge=1)
+    """If the network takes depth, the pixels to each cell of it."""
 
     def content(self, width: int, height: int) -> tuple[int, int]:
         """The width and height that a frame is resized to."""
         if self.stretch:
             return self.long_side, self.long_side
-        return scaled_size(width, height, self.long_side)
-
-    def fitted(self, image: np.ndarray) -> np.ndarray:
-        """A batch of one: 1 x height x width x channels."""
-        width, height = self.content(image.shape[1], image.shape[0])
-        image = resized(image, width, height)
-        below, right = -height % self.multiple, -width % self.multiple
-        return cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=PADDING)[
-            None
-        ]
+        short_limit = (self.short_side or math.inf) / min(width, height)
+        scale = min(self.long_side / max(width, height), short_limit)
+        return max(1, round(width * scale)), max(1, round(height * scale))
 
     def rounded(self, length: float) -> int:
         return math.ceil(length / self.multiple) * self.multiple
+
+    def inputs(self, frame: Frame) -> Inputs:
+        """`image`, and `geometry` if the network takes depth: 1 x height x width x channels."""
+        source_height, source_width = frame.rgb.shape[:2]
+        width, height = self.content(source_width, source_height)
+        below, right = -height % self.multiple, -width % self.multiple
+        image = resized(frame.rgb, width, height)
+        image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=PADDING)
+        if not (stride := self.depth_stride):
+            return {"image": image[None]}
+        cells = np.full((len(image) // stride, image.shape[1] // stride), np.nan, np.float32)
+        if frame.depth is not None:
+            rows = np.arange(stride // 2, height, stride) * len(frame.depth) // height
+            columns = np.arange(stride // 2, width, stride) * frame.depth.shape[1] // width
+            cells[: len(rows), : len(columns)] = geometry.as_metres(frame.depth[rows][:, columns])
+        camera = frame.camera_or_assumed()
+        camera = geometry.scaled_camera(camera, width / source_width, height / source_height)
+        return {"image": image[None], "geometry": geometry.describe(cells, camera, stride)[None]}

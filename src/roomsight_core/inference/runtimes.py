@@ -1,7 +1,7 @@
 """The engines that run a graph: OpenVINO on a CPU, ONNX Runtime on CUDA.
 
-A graph takes `image`, uint8 RGB of 1 x height x width x 3, and gives `boxes` (N x 4, in that
-image's pixels) and `scores` (N x classes).
+A graph takes `InputSize.inputs`, and gives `scores` (N x classes) and `boxes` in the input image's
+pixels: N x 4, or N x classes x 4 where each class has a box of its own.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from roomsight_core.errors import InputError
+from roomsight_core.inference.input_size import Inputs
 
 DEVICES = ("auto", "cpu", "cuda")
 MOST_SHAPES = 8
@@ -25,7 +26,7 @@ EVERY_CORE = 0
 class Runtime(Protocol):
     name: str
 
-    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
         """Boxes and scores, which the next call may overwrite."""
 
 
@@ -41,12 +42,12 @@ class OpenVino:
         except RuntimeError as error:
             raise InputError(f"{graph}: damaged, or not an ONNX graph") from error
         self._threads = threads or None
-        self._requests: dict[tuple[int, ...], tuple[Any, ...]] = {}
+        self._requests: dict[tuple[int, ...], Any] = {}
 
-    def _request(self, shape: tuple[int, ...], threads: int) -> Any:
+    def _request(self, inputs: Inputs, threads: int) -> Any:
         """Fixing the shape folds the anchors to constants and lets the kernels be specialised."""
         model = self._model.clone()
-        model.reshape(list(shape))
+        model.reshape({name: list(array.shape) for name, array in inputs.items()})
         settings = {
             "PERFORMANCE_HINT": "LATENCY",
             # The default, bf16 where there is one, would round box corners to whole pixels.
@@ -55,28 +56,25 @@ class OpenVino:
             "ENABLE_CPU_PINNING": False,
         }
         request = self._core.compile_model(model, "CPU", settings).create_infer_request()
-        request.get_tensor("image").data[...] = 0
-        request.infer()
+        request.infer(inputs)
         return request
 
-    def _compile(self, shape: tuple[int, ...]) -> tuple[Any, ...]:
+    def _compile(self, inputs: Inputs) -> Any:
         if len(self._requests) == MOST_SHAPES:
             del self._requests[next(iter(self._requests))]
-        request = self._request(shape, 1 if self._threads is None else self._threads)
+        request = self._request(inputs, 1 if self._threads is None else self._threads)
         if self._threads is None:
             quick = min(timeit.repeat(request.infer, number=1, repeat=2)) < ONE_THREAD_SECONDS
             self._threads = 1 if quick else EVERY_CORE
             if not quick:
                 del request
-                request = self._request(shape, EVERY_CORE)
-        tensors = [request.get_tensor(name).data for name in ("image", "boxes", "scores")]
-        self._requests[shape] = (request, *tensors)
-        return self._requests[shape]
+                request = self._request(inputs, EVERY_CORE)
+        self._requests[inputs["image"].shape] = request
+        return request
 
-    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        request, slot, boxes, scores = self._requests.get(image.shape) or self._compile(image.shape)
-        slot[...] = image
-        request.infer(share_outputs=True)
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        request = self._requests.get(inputs["image"].shape) or self._compile(inputs)
+        boxes, scores = request.infer(inputs, share_inputs=True, share_outputs=True).to_tuple()
         return boxes, scores
 
 
@@ -87,8 +85,8 @@ class OnnxRuntime:
         self._session = onnxruntime.InferenceSession(graph, providers=[provider])
         self.name = f"ONNX Runtime on {self._session.get_providers()[0]}"
 
-    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        boxes, scores = self._session.run(["boxes", "scores"], {"image": image})
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+        boxes, scores = self._session.run(["boxes", "scores"], inputs)
         return boxes, scores
 
 

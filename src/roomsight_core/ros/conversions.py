@@ -2,33 +2,84 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterator
 from typing import Any
 
+from builtin_interfaces.msg import Duration
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
+from geometry_msgs.msg import Point, Pose, Vector3
+from std_msgs.msg import ColorRGBA
 from vision_msgs.msg import (
+    BoundingBox3D,
     Detection2D,
     Detection2DArray,
+    Detection3D,
+    Detection3DArray,
     LabelInfo,
     ObjectHypothesisWithPose,
     VisionClass,
 )
+from visualization_msgs.msg import Marker, MarkerArray
 
 from roomsight_core.detections import Detections
+from roomsight_core.drawing import class_colour
+
+MARKER_SECONDS = 1  # so that markers go when the camera stops
+CAPTION_HEIGHT = 0.06  # metres
 
 
-def detection_array(source_header: Any, detections: Detections) -> Detection2DArray:
-    array = Detection2DArray()
-    array.header.stamp.sec = source_header.stamp.sec
-    array.header.stamp.nanosec = source_header.stamp.nanosec
-    array.header.frame_id = source_header.frame_id
-    for (x1, y1, x2, y2), score, name in detections:
-        result = ObjectHypothesisWithPose()
-        result.hypothesis.class_id, result.hypothesis.score = name, score
-        entry = Detection2D(header=array.header, results=[result])
+def _result(name: str, score: float) -> ObjectHypothesisWithPose:
+    result = ObjectHypothesisWithPose()
+    result.hypothesis.class_id, result.hypothesis.score = name, score
+    return result
+
+
+def detection_array(header: Any, found: Detections, ids: list[int]) -> Detection2DArray:
+    array = Detection2DArray(header=header)
+    for ((x1, y1, x2, y2), score, name), track in zip(found, ids, strict=True):
+        entry = Detection2D(header=header, results=[_result(name, score)], id=str(track))
         entry.bbox.center.position.x, entry.bbox.center.position.y = (x1 + x2) / 2, (y1 + y2) / 2
         entry.bbox.size_x, entry.bbox.size_y = x2 - x1, y2 - y1
         array.detections.append(entry)
     return array
+
+
+def _located(found: Detections, ids: list[int]) -> Iterator[tuple[Pose, Vector3, float, str, int]]:
+    """The pose, size, score, name and id of each detection that has a 3D box."""
+    solids = [] if found.boxes_3d is None else found.boxes_3d.tolist()
+    for (x, y, z, *size), (_, score, name), track in zip(solids, found, ids, strict=False):
+        if math.isfinite(z):
+            extents = Vector3(x=size[0], y=size[1], z=size[2])
+            yield Pose(position=Point(x=x, y=y, z=z)), extents, score, name, track
+
+
+def detection_3d_array(header: Any, found: Detections, ids: list[int]) -> Detection3DArray:
+    array = Detection3DArray(header=header)
+    for pose, size, score, name, track in _located(found, ids):
+        result, box = _result(name, score), BoundingBox3D(center=pose, size=size)
+        result.pose.pose = pose
+        array.detections.append(
+            Detection3D(header=header, results=[result], bbox=box, id=str(track))
+        )
+    return array
+
+
+def marker_array(header: Any, found: Detections, ids: list[int]) -> MarkerArray:
+    """It opens by deleting the last frame's markers, so that none lingers."""
+    markers = [Marker(header=header, action=Marker.DELETEALL)]
+    for pose, size, score, name, track in _located(found, ids):
+        red, green, blue = (channel / 255 for channel in class_colour(name))
+        shared = {"header": header, "id": track, "lifetime": Duration(sec=MARKER_SECONDS)}
+        box = Marker(ns="boxes", type=Marker.CUBE, pose=pose, scale=size, **shared)
+        box.color = ColorRGBA(r=red, g=green, b=blue, a=0.5)
+        x, y, z = pose.position.x, pose.position.y, pose.position.z
+        caption = Marker(ns="captions", type=Marker.TEXT_VIEW_FACING, **shared)
+        caption.text = f"{name} {score:.2f} {math.hypot(x, y, z):.2f} m"
+        caption.pose.position = Point(x=x, y=y - size.y / 2 - CAPTION_HEIGHT, z=z)
+        caption.scale.z, caption.color = CAPTION_HEIGHT, ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
+        markers += [box, caption]
+    return MarkerArray(markers=markers)
 
 
 def label_info(classes: list[str], threshold: float) -> LabelInfo:

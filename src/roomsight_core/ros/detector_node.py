@@ -15,22 +15,23 @@ from rclpy.clock import Clock, ClockType
 from rclpy.exceptions import ParameterException
 from rclpy.executors import ExternalShutdownException
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
-from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.qos_overriding_options import QoSOverridingOptions
-from vision_msgs.msg import Detection2DArray, LabelInfo
+from vision_msgs.msg import LabelInfo
 
 from roomsight_core.bags.images import to_rgb
-from roomsight_core.bags.messages import typestore
+from roomsight_core.bags.messages import stamp_of, typestore
 from roomsight_core.errors import InputError, cause
+from roomsight_core.inference.depth_pairing import DepthPairing
 from roomsight_core.inference.detector import Detector
 from roomsight_core.inference.health import Health
 from roomsight_core.inference.newest import NewestWorker
+from roomsight_core.inference.tracking import Tracker
 from roomsight_core.ros import conversions, parameters
-from roomsight_core.ros.image_input import ImageInput
+from roomsight_core.ros.inputs import LATCHED, Input
+from roomsight_core.ros.outputs import Outputs
 
 REPORT_SECONDS = 0.5
+WARNING_SECONDS = 2.0
 USUAL_FRAMES = ((480, 640, 3), (360, 640, 3), (640, 480, 3))
-LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
 
 
@@ -41,17 +42,14 @@ class DetectorNode(LifecycleNode):
         super().__init__(name)
         self._kinds = kinds
         self._detector: Detector | None = None
-        self._running: tuple[ImageInput, NewestWorker[tuple[str, bytes, float]]] | None = None
-        self._health = Health()
+        self._worker: NewestWorker[tuple[str, bytes, float]] | None = None
+        self._inputs: dict[str, Input] = {}
         self._failure = self._warned = ""
         self._announced: float | None = None
         self.add_on_set_parameters_callback(self._check_parameters)
         for parameter, (default, descriptor) in parameters.PARAMETERS.items():
             self.declare_parameter(parameter, default, descriptor)
-        overrides = QoSOverridingOptions.with_default_policies()
-        self._detections = self.create_publisher(
-            Detection2DArray, "detections", 10, qos_overriding_options=overrides
-        )
+        self._outputs = Outputs(self)
         self._labels = self.create_publisher(LabelInfo, "label_info", LATCHED)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         # A steady clock: under simulated time with no bag playing, the node must still say so.
@@ -97,22 +95,27 @@ class DetectorNode(LifecycleNode):
         return SUCCESS
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
-        self._health = Health()
-        worker = NewestWorker(self._process)
+        self._health, self._pairing, self._tracker = Health(), DepthPairing(), Tracker()
+        worker = self._worker = NewestWorker(self._process)
 
         def receive(kind: str, cdr: bytes) -> None:
             self._health.note_received(dropped=worker.offer((kind, cdr, time.monotonic())))
 
-        self._running = ImageInput(self, "image", receive), worker
-        self.get_logger().info(f"detecting on {self._running[0].topic}")
+        # Messages that wait together are taken in this order, so colour finds its depth there.
+        self._inputs = {
+            "camera_info": Input(self, "camera_info", self._pairing.add_info),
+            "depth": Input(self, "depth", self._pairing.add_depth),
+            "image": Input(self, "image", receive),
+        }
+        self.get_logger().info(f"detecting on {self._inputs['image'].topic}")
         return SUCCESS
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
-        if self._running:
-            images, worker = self._running
-            images.close()
-            worker.stop()
-        self._running = None
+        while self._inputs:
+            self._inputs.popitem()[1].close()
+        if self._worker:
+            self._worker.stop()
+        self._worker = None
         return SUCCESS
 
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
@@ -131,12 +134,15 @@ class DetectorNode(LifecycleNode):
         detector = self._detector
         assert detector, "the worker is stopped before the model is unloaded"
         try:
-            image = typestore().deserialize_cdr(cdr, kind)
+            image: Any = typestore().deserialize_cdr(cdr, kind)
+            rgb = to_rgb(image)
             detector.threshold = self._threshold(detector)
-            found = detector(to_rgb(image))
+            found = detector(
+                rgb, *self._pairing.find(image, rgb.shape, self.value("max_depth_offset"))
+            )
             if wanted := parameters.class_filter(self.value("classes")):
                 found = found[np.array([name in wanted for name in found.names], bool)]
-            self._detections.publish(conversions.detection_array(image.header, found))  # type: ignore[attr-defined]
+            self._outputs.publish(image.header, found, self._tracker.update(found, stamp_of(image)))
         except Exception as error:  # No frame, however odd, may end the worker.
             self._health.note_skipped(cause(error))
         else:
@@ -158,12 +164,15 @@ class DetectorNode(LifecycleNode):
             "model": self.value("model"),
             "runtime": f"{self._detector.runtime.name}, {self._detector.graph}",
         }
-        if not self._running:
+        if not self._worker:
             return DiagnosticStatus.WARN, "not active", values
-        images = self._running[0]
-        publishers = images.follow_publishers()
-        values |= {"topic": images.topic, "publishers": publishers, **self._health.values()}
-        if trouble := self._health.trouble(images.topic, publishers):
+        publishers = {name: each.follow_publishers() for name, each in self._inputs.items()}
+        for name, each in self._inputs.items():
+            values |= {f"{name}_topic": each.topic, f"{name}_publishers": publishers[name]}
+        values |= self._health.values()
+        values |= {"with_depth": self._pairing.paired, "depth_offset_s": self._pairing.offset}
+        trouble = self._health.trouble(self._inputs["image"].topic, publishers["image"])
+        if trouble := trouble or self._pairing.trouble():
             return DiagnosticStatus.WARN, trouble, values
         return DiagnosticStatus.OK, "detecting" if self._health.received else "waiting", values
 
@@ -171,9 +180,9 @@ class DetectorNode(LifecycleNode):
         if self._detector:
             self._announce(self._detector)
         level, text, values = self._status()
-        trouble = text if self._running and level != DiagnosticStatus.OK else ""
+        trouble = text if self._worker and level != DiagnosticStatus.OK else ""
         if trouble and trouble != self._warned:
-            self.get_logger().warning(trouble)
+            self.get_logger().warning(trouble, throttle_duration_sec=WARNING_SECONDS)
         self._warned = trouble
         status = conversions.diagnostic(self.get_fully_qualified_name(), level, text, values)
         array = DiagnosticArray(status=[status])

@@ -29,6 +29,13 @@ PARAMETERS: dict[str, tuple[Any, ParameterDescriptor]] = {
             description="The names of the classes to publish; none means all.", dynamic_typing=True
         ),
     ),
+    "max_depth_offset": (
+        0.05,
+        ParameterDescriptor(
+            description="Seconds by which a depth frame's stamp may differ from the colour's.",
+            floating_point_range=[FloatingPointRange(from_value=0.0, to_value=0.3)],
+        ),
+    ),
     "device": ("auto", ParameterDescriptor(description=f"One of {', '.join(DEVICES)}.")),
     "threads": (
         0,

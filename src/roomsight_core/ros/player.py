@@ -14,14 +14,20 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray
 from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
-from vision_msgs.msg import Detection2DArray
+from vision_msgs.msg import Detection2DArray, Detection3DArray
 
-from roomsight_core.bags.messages import DETECTIONS, from_detections_message, stamp_of, typestore
+from roomsight_core.bags.messages import (
+    DETECTIONS,
+    from_detections_message,
+    peek_stamp,
+    stamp_of,
+    typestore,
+)
 from roomsight_core.bags.playback import Playback, Sent, timetable
 from roomsight_core.bags.reading import Bag
 from roomsight_core.console import tracked
 from roomsight_core.errors import InputError
-from roomsight_core.ros.image_input import SENSOR_QOS, TYPES
+from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
 from roomsight_core.ros.isolation import isolate
 from roomsight_core.ros.node_process import NodeProcess, node_process
 
@@ -70,10 +76,14 @@ class _Player:
         self._node, self._detector, self._bag = node, detector, bag
         self._sent: dict[int, Sent] = {}
         self._status: dict[str, str] = {}
-        self._reports = self._answers = 0
+        self._reports = self._answers = self._answers_3d = 0
         self._peak_memory = 0
         self._process = psutil.Process(detector.process.pid)
-        self._images = node.create_publisher(TYPES[bag.message_type], "image", SENSOR_QOS)
+        self._publishers = {
+            role: node.create_publisher(TYPES[bag.types[topic]], role, SENSOR_QOS)
+            for role, topic in bag.inputs.items()
+        }
+        node.create_subscription(Detection3DArray, "detections_3d", self._answer_3d, 1000, raw=True)
         node.create_subscription(Detection2DArray, "detections", self._answer, 1000, raw=True)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._report, 10)
 
@@ -83,6 +93,9 @@ class _Player:
         frame = self._sent[stamp_of(array)]
         frame.latency, frame.found = now - frame.time, from_detections_message(array)
         self._answers += 1
+
+    def _answer_3d(self, cdr: bytes) -> None:
+        self._answers_3d += 1
 
     def _report(self, array: DiagnosticArray) -> None:
         for status in array.status:
@@ -108,19 +121,21 @@ class _Player:
         return handled == self._count("received") and self._answers >= self._count("processed")
 
     def play(self, fps: float | None, loops: int) -> Playback:
-        # Two reports that name this publisher leave time for both ends to match each other.
-        self._wait(lambda: self._count("publishers") > 0, "start")
+        # Two reports that name these publishers leave time for both ends to match each other.
+        self._wait(lambda: all(self._count(f"{r}_publishers") for r in self._publishers), "start")
         reports = self._reports
         self._wait(lambda: self._reports > reports, "start")
         start, busy = 0.0, sum(self._process.cpu_times()[:2])
-        schedule = timetable(self._bag, fps, loops)
-        for due, stamp, cdr, frame in tracked(schedule, "Replaying", self._bag.count * loops):
+        messages = sum(self._bag.counts[topic] for topic in self._bag.inputs.values()) * loops
+        for seconds, role, cdr, frame in tracked(
+            timetable(self._bag, fps, loops), "Replaying", messages
+        ):
             self._detector.check_alive()
             start = start or time.perf_counter()
-            time.sleep(max(0.0, start + due - time.perf_counter()))
-            self._sent[stamp] = frame
-            frame.time = time.perf_counter()
-            self._images.publish(cdr)
+            time.sleep(max(0.0, start + seconds - time.perf_counter()))
+            if frame:
+                self._sent[peek_stamp(cdr)], frame.time = frame, time.perf_counter()
+            self._publishers[role].publish(cdr)
         self._detector.check_alive()
         cores = (sum(self._process.cpu_times()[:2]) - busy) / (time.perf_counter() - start)
         reports = self._reports
@@ -129,6 +144,7 @@ class _Player:
             frames=list(self._sent.values()),
             received=self._count("received"),
             skipped=self._count("skipped"),
+            answers_3d=self._answers_3d,
             runtime=self._status["runtime"],
             memory_mb=self._peak_memory / 1e6,
             cpu_cores=cores,

@@ -19,7 +19,7 @@ def render(room: Room, camera: Camera) -> Frame:
     canvas = _Canvas(room, camera)
     canvas.draw(room.shell, 0, inside=True)
     whole = [canvas.draw(placed, index) for index, placed in enumerate(room.contents, 1)]
-    rows = []
+    rows, masks = [], []
     for index, placed in enumerate(room.contents, 1):
         if placed.thing.name:
             mask = (canvas.ids == index).view(np.uint8)
@@ -27,9 +27,10 @@ def render(room: Room, camera: Camera) -> Frame:
             if width:
                 clear = cv2.countNonZero(mask) >= LEAST_VISIBLE * whole[index - 1]
                 rows.append(([x, y, x + width, y + height], float(clear), placed.thing.name))
+                masks.append(mask)
     rgb = cv2.GaussianBlur(canvas.rgb, (3, 3), 0.5)
     depth = 1 / np.maximum(canvas.nearness, 1e-3)
-    return Frame(rgb, "the rendered room", Detections.of(rows), depth, camera.matrix)
+    return Frame(rgb, "the rendered room", Detections.of(rows), depth, camera.matrix, masks)
 
 
 class _Canvas:

@@ -34,5 +34,27 @@ def walk(rng: np.random.Generator, things: list[Thing], frames: int) -> Iterator
         yield render(room, Camera.looking(position, np.array([0, 0, 0.45])))
 
 
+def pass_by(
+    rng: np.random.Generator, thing: Thing, frames: int, distance: float = 2.0
+) -> Iterator[Frame]:
+    """An arc around one object with nothing in the way, which crosses the picture meanwhile."""
+    room = furnish(rng, [thing], look_alikes=0)
+    target = room.contents[-1].foot + np.array([0, 0, thing.size[2] / 2])
+    start, rise = rng.uniform(0, 2 * np.pi), rng.uniform(0.1, 0.9)
+    for share in np.linspace(-0.5, 0.5, frames):
+        angle = start + share
+        position = target + _around(angle, np.sqrt(distance**2 - rise**2), rise)
+        at = target + _around(angle + np.pi / 2, 1.4 * share, 0)
+        yield render(room, Camera.looking(position, at))
+
+
+def visible_centre(frame: Frame, row: int) -> np.ndarray:
+    """The mean of a rendered object's visible points, in the optical frame."""
+    assert frame.masks and frame.depth is not None
+    ys, xs = np.nonzero(frame.masks[row])
+    rays = np.linalg.solve(frame.camera_or_assumed(), np.stack([xs, ys, np.ones_like(xs)]))
+    return (rays * frame.depth[ys, xs]).mean(1)
+
+
 def _around(angle: float, radius: float, height: float) -> np.ndarray:
     return np.array([radius * np.cos(angle), radius * np.sin(angle), height])

@@ -52,7 +52,7 @@ def printed(rng: np.random.Generator, side: int = 128, base: Colour | None = Non
     """A label, a page or a picture: shapes and words in a few inks, perhaps framed."""
     image = np.full((side, side, 3), base or colour(rng), np.uint8)
     inks = [colour(rng) for _ in range(rng.integers(1, 6))]
-    reach = rng.uniform(0.04, 0.35) * side
+    reach = int(rng.uniform(0.04, 0.35) * side)
     for _ in range(int(np.exp(rng.uniform(0, 3.5)) * (1.3 - 2.5 * reach / side)) + 1):
         ink = inks[rng.integers(len(inks))]
         x, y = rng.integers(0, side, 2).tolist()

@@ -8,12 +8,13 @@ from roomsight_core.scoring.scores import Scores
 
 CANDIDATES = np.arange(10, 96) / 100
 BLUR = 0.04
+FALSE_ALARM_COST = 2  # misses: on video, the next frame makes up for a miss
 
 
 def choose_threshold(scores: Scores) -> float:
-    """The best F1, with every score blurred a little.
+    """The best F-measure, with every score blurred a little.
 
-    On a small validation set F1 is flat between the best false alarm and the worst hit, and has
+    On a small validation set it is flat between the best false alarm and the worst hit, and has
     chance peaks; the blur picks the middle of the widest good stretch.
     """
 
@@ -24,5 +25,7 @@ def choose_threshold(scores: Scores) -> float:
     classes = scores.classes.values()
     hits = passing([each.hits for each in classes])
     false_alarms = passing([each.false_alarms for each in classes])
-    f1 = 2 * hits / (hits + false_alarms + sum(each.objects for each in classes))
-    return float(CANDIDATES[f1.argmax()]) if f1.any() else 0.5
+    merit = hits / (
+        FALSE_ALARM_COST * (hits + false_alarms) + sum(each.objects for each in classes)
+    )
+    return float(CANDIDATES[merit.argmax()]) if merit.any() else 0.5

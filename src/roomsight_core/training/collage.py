@@ -9,18 +9,19 @@ import cv2
 import numpy as np
 
 from roomsight_core import boxes
-from roomsight_core.training.clutter import clutter
+from roomsight_core.training.augment import GONE, WHOLE, affine, relight, warp, warp_boxes
+from roomsight_core.training.clutter import clutter, paste
 from roomsight_core.training.examples import Example
 from roomsight_core.training.recipe import TrainingData
 
 CLUTTER_PICTURES = 300
-EMPTY_SHARE = 0.15  # of tiles: clutter or background alone
-ANYWHERE_SHARE = 0.15  # of the others: any part of a photo, not an object in it
+EMPTY_SHARE = 0.12  # of tiles: clutter or background alone
+ANYWHERE_SHARE = 0.1  # of the others: any part of a photo, not an object in it
 CUT_OUT_SHARE = 0.3  # of objects: shown with only a margin of their photo, over clutter
+DECOY_SHARE = 0.6  # of tiles: given a stranger of the objects' size, where there is room
 TURN_SHARE = 0.5
 ZOOM = (0.6, 1.4)
 TILT = 0.04  # radians; more would loosen the boxes
-WHOLE, GONE = 0.6, 0.15  # an object cut to between these shares is neither wanted nor wrong
 
 Tile = tuple[int, int, int, int]
 
@@ -28,9 +29,9 @@ Tile = tuple[int, int, int, int]
 class Collages:
     """Square crops in which objects have about their size at the network's input."""
 
-    def __init__(self, data: TrainingData, long_side: int, side: int, seed: int) -> None:
-        self.data, self.long_side, self.side = data, long_side, side
-        self.clutter = clutter(np.random.default_rng(seed), CLUTTER_PICTURES)
+    def __init__(self, data: TrainingData, long_side: int, seed: int) -> None:
+        self.data, self.long_side = data, long_side
+        self.clutter, self.decoys = clutter(np.random.default_rng(seed), CLUTTER_PICTURES)
         self.objects = [
             (example, row)
             for example in data.examples
@@ -45,25 +46,51 @@ class Collages:
     def draw(self, rng: np.random.Generator, canvas: np.ndarray, tile_side: float) -> np.ndarray:
         """Fill `canvas`. Returns rows of x1, y1, x2, y2 and class, which is -1 for "ignore"."""
         rows = [np.zeros((0, 5), np.float32)]
-        for left, top, right, bottom in _tiles(rng, (0, 0, self.side, self.side), tile_side):
+        for left, top, right, bottom in _tiles(rng, (0, 0, len(canvas), len(canvas)), tile_side):
             tile = canvas[top:bottom, left:right]
             self._draw_empty(rng, tile)
-            if rng.random() >= EMPTY_SHARE:
-                rows.append(self._draw_photo(rng, tile) + np.array([left, top, left, top, 0]))
+            seen = rows[0] if rng.random() < EMPTY_SHARE else self._draw_photo(rng, tile)
+            if rng.random() < DECOY_SHARE:
+                self._draw_decoy(rng, tile, seen[:, :4])
+            rows.append(seen + np.array([left, top, left, top, 0]))
         if rng.random() < 0.2:
             cv2.GaussianBlur(canvas, (5, 5), rng.uniform(0.4, 1.2), dst=canvas)
-        cv2.LUT(canvas, _lighting(rng), dst=canvas)
+        relight(rng, canvas)
         return np.concatenate(rows, dtype=np.float32)
+
+    def vary(
+        self, rng: np.random.Generator, crop: np.ndarray, rows: np.ndarray, canvas: np.ndarray
+    ) -> np.ndarray:
+        """Fill `canvas` with an earlier crop, turned and lit anew. Returns its rows."""
+        middle = np.full(2, len(canvas) / 2)
+        mapping = affine(self._turn(rng, 0), middle, middle)
+        warp(crop, mapping, canvas, cv2.BORDER_REFLECT, cv2.INTER_NEAREST)
+        relight(rng, canvas)
+        return np.column_stack([boxes.transform(rows[:, :4], mapping), rows[:, 4]])
 
     def _draw_empty(self, rng: np.random.Generator, tile: np.ndarray) -> None:
         real = self.data.backgrounds and rng.random() < 0.7
         pool = self.data.backgrounds if real else self.clutter
         example = pool[rng.integers(len(pool))]
         size = np.array([example.width, example.height])
-        linear = self._distortion(rng, example) * rng.uniform(1, 1.6)
+        linear = self._distortion(rng, example) * rng.uniform(0.9, 1.4)
         reach = np.minimum(np.abs(np.linalg.inv(linear)) @ tile.shape[1::-1], size) / 2
-        affine = _affine(linear, rng.uniform(reach, size - reach), np.array(tile.shape[1::-1]) / 2)
-        _warp(example.rgb, affine, tile, cv2.BORDER_REFLECT)
+        mapping = affine(linear, rng.uniform(reach, size - reach), np.array(tile.shape[1::-1]) / 2)
+        warp(example.frame.rgb, mapping, tile, cv2.BORDER_REFLECT)
+
+    def _pick(self, rng: np.random.Generator) -> tuple[Example, np.ndarray]:
+        example, row = self.objects[np.searchsorted(self.odds, rng.random() * self.odds[-1])]
+        return example, example.truth.boxes[row]
+
+    def _draw_decoy(self, rng: np.random.Generator, tile: np.ndarray, taken: np.ndarray) -> None:
+        """Otherwise, anything that stands out from the objects' surroundings would be an object."""
+        example, box = self._pick(rng)
+        extent = np.abs(self._distortion(rng, example)) @ (box[2:] - box[:2]) * rng.uniform(0.5, 1)
+        middles = rng.uniform(0.1, 0.9, (8, 2)) * tile.shape[1::-1]
+        places = np.hstack([middles - extent.max() / 2, middles + extent.max() / 2])
+        free = np.flatnonzero(boxes.overlaps(places, taken).max(1, initial=0) < 0.03)
+        if len(free):
+            paste(rng, tile, self.decoys[rng.integers(len(self.decoys))], middles[free[0]], extent)
 
     def _draw_photo(self, rng: np.random.Generator, tile: np.ndarray) -> np.ndarray:
         room = np.array(tile.shape[1::-1])
@@ -72,44 +99,41 @@ class Collages:
             example = self.data.examples[rng.integers(len(self.data.examples))]
             box = np.tile(rng.uniform(0, [example.width, example.height]), 2)
         else:
-            example, row = self.objects[np.searchsorted(self.odds, rng.random() * self.odds[-1])]
-            box = example.truth.boxes[row]
+            example, box = self._pick(rng)
         linear = self._distortion(rng, example)
         extent = np.abs(linear) @ (box[2:] - box[:2])
         if (overflow := (extent / room).max()) > 1.15:
             linear, extent = linear / overflow, extent / overflow
         place = room / 2 + rng.uniform(-0.5, 0.5, 2) * (np.abs(room - extent) + 0.15 * extent)
-        affine = _affine(linear, (box[:2] + box[2:]) / 2, place)
+        mapping = affine(linear, (box[:2] + box[2:]) / 2, place)
         window = np.array([0, 0, *room])
         if not anywhere and rng.random() < CUT_OUT_SHARE:
             reach = (0.5 + rng.uniform(0.03, 0.4, (2, 2))) * extent + 2
             window = np.clip([place - reach[0], place + reach[1]], 0, room).astype(int).ravel()
-        shifted = affine - [[0, 0, window[0]], [0, 0, window[1]]]
+        shifted = mapping - [[0, 0, window[0]], [0, 0, window[1]]]
         target = tile[window[1] : window[3], window[0] : window[2]]
         if target.size:
-            _warp(example.rgb, shifted, target, cv2.BORDER_TRANSPARENT)
-        return self._visible(example, affine, window)
+            warp(example.frame.rgb, shifted, target)
+        return self._visible(example, mapping, window)
 
     def _distortion(self, rng: np.random.Generator, example: Example) -> np.ndarray:
         zoom = (
             np.exp(rng.uniform(*np.log(ZOOM))) * self.long_side / max(example.width, example.height)
         )
         stretch = np.exp(rng.normal(0, 0.07))
-        angle, mirror = rng.normal(0, TILT), 1
+        return zoom * self._turn(rng, rng.normal(0, TILT)) * [stretch, 1 / stretch]
+
+    def _turn(self, rng: np.random.Generator, angle: float) -> np.ndarray:
+        mirror = 1
         if not self.data.upright:
             mirror = 1 - 2 * int(rng.integers(2))
             angle += np.pi / 2 * rng.integers(4) * (rng.random() < TURN_SHARE)
         cos, sin = np.cos(angle), np.sin(angle)
-        return zoom * np.array([[cos, -sin], [sin, cos]]) * [mirror * stretch, 1 / stretch]
+        return np.array([[cos, -sin], [sin, cos]]) * [mirror, 1]
 
-    def _visible(self, example: Example, affine: np.ndarray, window: np.ndarray) -> np.ndarray:
+    def _visible(self, example: Example, mapping: np.ndarray, window: np.ndarray) -> np.ndarray:
         truth = example.truth
-        # An object rarely fills its box's corners, so it is turned as the ellipse inside it.
-        half = np.sqrt((boxes.sizes(truth.boxes) / 2) ** 2 @ (affine[:, :2] ** 2).T)
-        middle = boxes.centres(truth.boxes) @ affine[:, :2].T + affine[:, 2]
-        moved = np.concatenate([middle - half, middle + half], 1)
-        seen = np.minimum(np.maximum(moved, window[[0, 1, 0, 1]]), window[[2, 3, 2, 3]])
-        share = boxes.areas(seen) / boxes.areas(moved)
+        seen, share = warp_boxes(truth.boxes, mapping, window)
         labels = np.array([self.labels[name] for name in truth.names])
         labels = np.where((share >= WHOLE) & (truth.scores > 0), labels, -1)
         return np.column_stack([seen, labels])[share > GONE]
@@ -129,21 +153,3 @@ def _tiles(rng: np.random.Generator, tile: Tile, least: float) -> Iterator[Tile]
         halves = (left, top, right, top + cut), (left, top + cut, right, bottom)
     for half in halves:
         yield from _tiles(rng, half, least)
-
-
-def _affine(linear: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    return np.column_stack([linear, target - linear @ source])
-
-
-def _warp(rgb: np.ndarray, affine: np.ndarray, target: np.ndarray, border: int) -> None:
-    # Boxes run along pixel edges, while OpenCV maps pixel centres.
-    centred = affine.copy()
-    centred[:, 2] += affine[:, :2].sum(1) / 2 - 0.5
-    cv2.warpAffine(rgb, centred, target.shape[1::-1], dst=target, borderMode=border)
-
-
-def _lighting(rng: np.random.Generator) -> np.ndarray:
-    """A look-up table for another exposure, gamma, haze and white balance."""
-    levels = np.linspace(0, 1, 256)[:, None] ** np.exp(rng.normal(0, 0.2))
-    gain = np.exp(rng.normal(0, 0.22) + rng.normal(0, 0.06, 3))
-    return (255 * (levels * gain + rng.normal(0, 0.03)).clip(0, 1)).astype(np.uint8)[None]

@@ -5,29 +5,34 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
-import numpy as np
+import cv2
 
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.detections import Detections
-from roomsight_core.images import decode_rgb, encode_jpeg, read_image
+from roomsight_core.frame import Frame
+from roomsight_core.geometry import scaled_camera
+from roomsight_core.images import decode_rgb, encode_jpeg, read_depth, read_image
 
 RAW_BYTES = 2**30
 """Pictures beyond this much memory are held as JPEG, at a tenth of the size."""
 
 
 class Example:
-    def __init__(self, rgb: np.ndarray, truth: Detections | None = None, packed: bool = False):
-        self._pixels = encode_jpeg(rgb, 95) if packed else rgb
-        self.height, self.width = rgb.shape[:2]
-        self.truth = truth or Detections()
+    def __init__(self, frame: Frame, packed: bool = False, sample: Sample | None = None) -> None:
+        self._jpeg = encode_jpeg(frame.rgb, 95) if packed else None
+        self._frame = replace(frame, rgb=frame.rgb[:0].copy()) if packed else frame
+        self.height, self.width = frame.rgb.shape[:2]
+        self.truth = frame.truth or Detections()
+        self.sample = sample
 
     @property
-    def rgb(self) -> np.ndarray:
-        return decode_rgb(self._pixels) if isinstance(self._pixels, bytes) else self._pixels
+    def frame(self) -> Frame:
+        return replace(self._frame, rgb=decode_rgb(self._jpeg)) if self._jpeg else self._frame
 
 
-def load_examples(samples: Sequence[Sample], long_side: int) -> list[Example]:
+def load_examples(samples: Sequence[Sample], long_side: int, depth: bool = False) -> list[Example]:
     raw_count = RAW_BYTES // (3 * long_side**2)
 
     def load(index: int) -> Example:
@@ -35,7 +40,13 @@ def load_examples(samples: Sequence[Sample], long_side: int) -> list[Example]:
         rgb = read_image(sample.image, long_side)
         scale = (rgb.shape[1] / sample.width, rgb.shape[0] / sample.height)
         truth = sample.truth.with_boxes(sample.truth.boxes * (scale * 2))
-        return Example(rgb, truth, packed=index >= raw_count)
+        millimetres = None
+        if depth and sample.depth:
+            millimetres = cv2.resize(
+                read_depth(sample.depth), rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT
+            )
+        camera = None if sample.camera is None else scaled_camera(sample.camera, *scale)
+        return Example(Frame(rgb, "", truth, millimetres, camera), index >= raw_count, sample)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         return list(pool.map(load, range(len(samples))))

@@ -7,14 +7,16 @@ import io
 import logging
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import onnx
 import torch
 
-from roomsight_core.inference.input_size import InputSize
+from roomsight_core.inference.input_size import Inputs
 
 OPSET = 17
+SMOOTHING = 0.6  # SmoothQuant's alpha; NNCF's 0.95 gives DINOv2 four times the error
 WEIGHTED = ("Conv", "Gemm", "MatMul")
 
 
@@ -27,43 +29,61 @@ class Eager:
         self.network = network
 
     @torch.no_grad()
-    def __call__(self, image: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
         device = next(self.network.parameters()).device
-        boxes, scores = self.network(torch.from_numpy(image).to(device))
+        boxes, scores = self.network(*(torch.from_numpy(x).to(device) for x in inputs.values()))
         return boxes.cpu().numpy(), scores.cpu().numpy()
 
 
-def export(network: torch.nn.Module, size: InputSize, path: Path) -> None:
+def export(network: torch.nn.Module, example: Inputs, path: Path) -> None:
     """Height and width stay free, so that no time goes on padding a frame of another shape."""
-    side = size.rounded(size.long_side)
-    axes = {"image": {1: "height", 2: "width"}, "boxes": {0: "count"}, "scores": {0: "count"}}
-    with warnings.catch_warnings():
+    axes = {name: {1: f"{name}_height", 2: f"{name}_width"} for name in example}
+    with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
-        # Tracing takes under a second, where the dynamo exporter takes much of the minute allowed.
+        # Tracing takes about a second, where the dynamo exporter takes far longer.
         torch.onnx.export(
             network.cpu().eval(),
-            (torch.zeros(1, side, side, 3, dtype=torch.uint8),),
+            tuple(map(torch.from_numpy, example.values())),
             path,
-            input_names=["image"],
+            input_names=list(example),
             output_names=["boxes", "scores"],
-            dynamic_axes=axes,
+            dynamic_axes=axes | {"boxes": {0: "count"}, "scores": {0: "count"}},
             opset_version=OPSET,
             dynamo=False,
         )
 
 
-def quantise(source: Path, calibration: list[np.ndarray], path: Path) -> None:
+def quantise(source: Path, calibration: list[Inputs], modules: tuple[str, ...], path: Path) -> None:
+    """Only the named `modules`, if there are any."""
+    # NNCF imports torch's extension builder, which remarks on a missing CUDA.
+    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
     import nncf
+    from nncf.quantization import advanced_parameters as advanced
 
     nncf.set_log_level(logging.ERROR)
     model = onnx.load(source)
+    nodes = model.graph.node
+    prefixes = tuple(f"/{name.replace('.', '/')}/" for name in modules) or ""
+    wanted = {node.name for node in nodes if node.name.startswith(prefixes)}
+    options: dict[str, Any] = {}
+    if any(node.op_type == "LayerNormalization" for node in nodes):
+        # In a transformer only the linear layers: attention weights are far below 1/255.
+        weights = {tensor.name for tensor in model.graph.initializer}
+        wanted &= {n.name for n in nodes if n.op_type == "MatMul" and weights.intersection(n.input)}
+        smoothing = advanced.AdvancedSmoothQuantParameters(matmul=SMOOTHING)
+        options["model_type"] = nncf.ModelType.TRANSFORMER
+        options["advanced_parameters"] = advanced.AdvancedQuantizationParameters(
+            disable_bias_correction=True, smooth_quant_alphas=smoothing
+        )
+    skipped = sorted({node.name for node in nodes} - wanted | set(_decoding(model.graph)))
     with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
         warnings.simplefilter("ignore")
         quantised = nncf.quantize(
             model,
-            nncf.Dataset([{"image": image} for image in calibration]),
+            nncf.Dataset(calibration),
             subset_size=len(calibration),
-            ignored_scope=nncf.IgnoredScope(names=_decoding(model.graph), validate=False),
+            ignored_scope=nncf.IgnoredScope(skipped, validate=False),
+            **options,
         )
     onnx.save(quantised, path)
 

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import time
+import timeit
 from pathlib import Path
 
+import numpy as np
 import torch
 
 from roomsight_core.console import say
@@ -19,21 +22,25 @@ from roomsight_core.training.examples import Example
 from roomsight_core.training.export import export, quantise
 from roomsight_core.training.job import CURVES_FILE, SAMPLES_FILE
 from roomsight_core.training.pictures import draw_curves, draw_samples
-from roomsight_core.training.recipe import TrainingData
+from roomsight_core.training.recipe import Recipe, TrainingData
 
 MOST_INT8_LOSS = 0.01  # of mAP50
+MOST_ATTEMPTS, LAST_ATTEMPT_SECONDS = 3, 35.0
 CALIBRATION_IMAGES = 48
+# A large network gets fewer pictures, so that finishing stays short: as many as the float
+# graph runs in these times, but never fewer than this.
+CALIBRATION_SECONDS, SCORING_SECONDS, FEWEST_PICTURES = 0.5, 15.0, 8
 MOST_SCORED = 300  # of validation images, and of pictures with no object
 
 
 def detect_all(runtime: Runtime, card: Card, examples: list[Example]) -> list[Detections]:
-    return [detect(runtime, card, example.rgb, SCORE_FLOOR) for example in examples]
+    return [detect(runtime, card, example.frame, SCORE_FLOOR) for example in examples]
 
 
 def write_model(
     folder: Path,
     card: Card,
-    network: torch.nn.Module,
+    recipe: Recipe,
     history: History,
     data: TrainingData,
     validation: list[Example],
@@ -43,21 +50,33 @@ def write_model(
 
     `empty` are pictures with no object that training has not seen.
     """
+    start = time.monotonic()
     folder.mkdir()
     paths = {name: folder / file for name, file in GRAPH_FILES.items()}
+    network, first = recipe.network.cpu(), card.input_size.inputs(validation[0].frame)
     save_tensors(network.state_dict(), folder / WEIGHTS_FILE)
-    export(network, card.input_size, paths["float"])
-    calibration = spread(data.examples, CALIBRATION_IMAGES)
-    quantise(
-        paths["float"], [card.input_size.fitted(one.rgb) for one in calibration], paths["int8"]
-    )
-
+    export(network, first, paths["float"])
+    runtimes = {"float": OpenVino(paths["float"], torch.get_num_threads())}
+    rate = 1 / min(timeit.repeat(lambda: runtimes["float"](first), number=1, repeat=2))
+    count = min(MOST_SCORED, max(FEWEST_PICTURES, int(rate * SCORING_SECONDS)))
+    validation, empty = spread(validation, count), spread(empty, count)
     truths = [example.truth for example in validation]
-    runtimes = {name: OpenVino(path, torch.get_num_threads()) for name, path in paths.items()}
-    found = {name: detect_all(runtime, card, validation) for name, runtime in runtimes.items()}
-    scores = {name: score(truths, each) for name, each in found.items()}
-    map50 = {name: each.averages()["map50"] for name, each in scores.items()}
-    cost = map50["float"] - map50["int8"]
+    found = {"float": detect_all(runtimes["float"], card, validation)}
+    scores = {"float": score(truths, found["float"])}
+
+    count = min(CALIBRATION_IMAGES, max(FEWEST_PICTURES, int(rate * CALIBRATION_SECONDS)))
+    # What quantising costs varies with the calibration pictures, so a poor draw gets another try.
+    for attempt in range(MOST_ATTEMPTS):
+        chosen = np.random.default_rng(attempt).permutation(len(data.examples))[:count]
+        calibration = [card.input_size.inputs(data.examples[index].frame) for index in chosen]
+        quantise(paths["float"], calibration, recipe.quantised, paths["int8"])
+        runtimes["int8"] = OpenVino(paths["int8"], torch.get_num_threads())
+        found["int8"] = detect_all(runtimes["int8"], card, validation)
+        scores["int8"] = score(truths, found["int8"])
+        map50 = {name: each.averages()["map50"] or 0.0 for name, each in scores.items()}
+        cost = map50["float"] - map50["int8"]
+        if cost <= MOST_INT8_LOSS or time.monotonic() - start > LAST_ATTEMPT_SECONDS:
+            break
     card.graph = "float" if cost > MOST_INT8_LOSS else "int8"
     if card.graph == "float":
         say(f"Quantising cost {100 * cost:.1f} points of mAP50, so the model uses the float graph.")
@@ -69,6 +88,7 @@ def write_model(
         "images": len(validation),
         "map50_by_graph": map50,
     }
+    card.priors = recipe.report_priors(folder)
     card.write(folder)
     draw_curves(history, with_empty, card.threshold, folder / CURVES_FILE)
     draw_samples(validation, found[card.graph], card.threshold, folder / SAMPLES_FILE)

@@ -2,15 +2,38 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from roomsight_core.errors import InputError
 from roomsight_core.inference.card import CARD_FILE, GRAPH_FILES, WEIGHTS_FILE
 from roomsight_core.training.budget import Budget
 
 CURVES_FILE, SAMPLES_FILE = "curves.png", "samples.jpg"
-MODEL_FILES = {CARD_FILE, WEIGHTS_FILE, CURVES_FILE, SAMPLES_FILE, *GRAPH_FILES.values()}
+PRIORS_FILE = "priors.png"
+MODEL_FILES = {
+    CARD_FILE,
+    WEIGHTS_FILE,
+    CURVES_FILE,
+    SAMPLES_FILE,
+    PRIORS_FILE,
+    *GRAPH_FILES.values(),
+}
+
+
+def parse_changes(settings: list[str]) -> dict[str, Any]:
+    """`NAME=VALUE` texts. Numbers with commas, or in brackets, are a list."""
+    changes: dict[str, Any] = {}
+    for text in settings:
+        name, equals, value = (part.strip() for part in text.partition("="))
+        if not equals:
+            raise InputError(f"--set {text}: write it as NAME=VALUE")
+        listed = re.fullmatch(r"\[([^\]]*)\]|([\d. ]+,[\d., ]*)", value)
+        items = (listed[1] or listed[2] or "").replace(",", " ").split() if listed else None
+        changes[name.replace("-", "_")] = value if items is None else items
+    return changes
 
 
 @dataclass(frozen=True)
@@ -23,6 +46,9 @@ class Job:
     backgrounds: tuple[Path, ...] = ()
     topic: str | None = None
     """The camera to take from a background bag."""
+    classes: str | None = None
+    changes: dict[str, Any] = field(default_factory=dict)
+    """To the preset's settings."""
     seed: int = 0
     device: str = "auto"
     upright: bool = False

@@ -16,6 +16,7 @@ from roomsight_core.training.hardware import has_bf16, keep_freed_memory
 from roomsight_core.training.recipe import Recipe
 
 CHECKPOINT_SECONDS = 10.0
+CHECKPOINT_SHARE = 0.02  # of the time, at most
 LOSS_POINTS = 200
 VALIDATION_POINTS = 10
 VALIDATION_SHARE = 0.03  # of the time, at most
@@ -41,7 +42,8 @@ def fit(
         say(f"Resuming at step {history.step}, {history.seconds:.0f} s in.")
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     bf16 = has_bf16(device)
-    start, saved, validating = time.monotonic() - history.seconds, history.seconds, 0.0
+    start, validating = time.monotonic() - history.seconds, 0.0
+    next_save = history.seconds + CHECKPOINT_SECONDS
     recent: list[dict[str, float]] = []
     network.train()
     with _Display() as display:
@@ -53,7 +55,7 @@ def fit(
             rng = np.random.default_rng([seed, history.step])
             torch.default_generator.manual_seed(int(rng.integers(2**63)))
             with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-                terms = recipe.losses(rng, progress, device)
+                terms = recipe.losses(rng, device)
             torch.stack(list(terms.values())).sum().backward()
             if torch.nn.utils.clip_grad_norm_(weights, MOST_GRADIENT_NORM, foreach=True).isfinite():
                 for optimizer in optimizers:
@@ -74,9 +76,11 @@ def fit(
                 history.validation.append((history.seconds, validate()))
                 network.train()
                 validating += time.monotonic() - start - history.seconds
-            if history.seconds - saved >= CHECKPOINT_SECONDS:
+            if history.seconds >= next_save:
+                before = time.monotonic()
                 checkpoint.save(network, optimizers, history)
-                saved = history.seconds
+                pause = max(CHECKPOINT_SECONDS, (time.monotonic() - before) / CHECKPOINT_SHARE)
+                next_save = history.seconds + pause
             display.show(history, budget.progress(history.step, history.seconds))
     checkpoint.save(network, optimizers, history)
     network.eval()

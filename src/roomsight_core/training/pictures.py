@@ -49,7 +49,7 @@ def draw_samples(
     sheet = Image.new("RGB", (CELL[0] * COLUMNS, CELL[1] * -(-len(pairs) // COLUMNS)))
     for index, (example, detections) in enumerate(pairs):
         picture = Image.fromarray(
-            annotated(example.rgb, detections.above(threshold), example.truth)
+            annotated(example.frame.rgb, detections.above(threshold), example.truth)
         )
         row, column = divmod(index, COLUMNS)
         sheet.paste(ImageOps.pad(picture, CELL), (column * CELL[0], row * CELL[1]))

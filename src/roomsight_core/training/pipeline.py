@@ -11,10 +11,12 @@ import torch
 from roomsight_core import boxes
 from roomsight_core.atomic import staged
 from roomsight_core.console import say, warn
+from roomsight_core.datasets.class_map import parse_classes
 from roomsight_core.datasets.dataset import Dataset, Sample, fingerprint
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.errors import InputError
+from roomsight_core.frame import Frame
 from roomsight_core.images import shrunk
 from roomsight_core.inference.card import Card
 from roomsight_core.sampling import spread, thinned
@@ -33,14 +35,18 @@ from roomsight_core.training.recipe import Recipe, TrainingData
 SPARE_DETAIL = 1.25  # pictures are held this much larger than the input, for zooming in
 MOST_BACKGROUNDS = 1000
 HELD_BACKGROUNDS = 0.15
+UNSEEN_CLUTTER = 100
 WATCHED_IMAGES = 40
 
 
-def train(job: Job, recipe_type: type[Recipe]) -> Card:
+def train(job: Job, recipe: Recipe) -> Card:
     job.check_out()
     device = training_device(job.device)
-    dataset = load_dataset(job.dataset, ("train", "val"))
+    class_map = parse_classes(job.classes)
+    dataset = load_dataset(job.dataset, ("train", "val"), class_map)
     warn(dataset.problems)
+    if recipe.needs_depth:
+        _require_depth(dataset, job.kind)
     samples, held = _split(dataset)
     classes = _classes(dataset, samples)
     long_sides = [max(sample.width, sample.height) for sample in samples]
@@ -48,15 +54,16 @@ def train(job: Job, recipe_type: type[Recipe]) -> Card:
         boxes.sizes(sample.truth.boxes[sample.truth.scores > 0]) / side
         for sample, side in zip(samples, long_sides, strict=True)
     ]
-    size = recipe_type.choose_input_size(np.concatenate(fractions), int(np.median(long_sides)))
+    size = recipe.choose_input_size(np.concatenate(fractions), int(np.median(long_sides)))
     detail = round(SPARE_DETAIL * size.long_side)
     backgrounds, unseen = _backgrounds(job, detail)
-    data = TrainingData(classes, load_examples(samples, detail), backgrounds, job.upright)
-    validation = load_examples(spread(held, MOST_SCORED), 2 * size.long_side)
+    examples = load_examples(samples, detail, recipe.needs_depth)
+    data = TrainingData(classes, examples, backgrounds, job.upright)
+    validation = load_examples(spread(held, MOST_SCORED), 2 * size.long_side, recipe.needs_depth)
 
     torch.manual_seed(job.seed)
-    recipe = recipe_type(data, size, job.seed)
-    settings = recipe.settings() | {
+    recipe.prepare(data, size, job.seed)
+    settings = recipe.settings.model_dump(mode="json") | {
         "seed": job.seed,
         "upright": job.upright,
         "dataset": fingerprint(dataset.usable("train")),
@@ -64,7 +71,12 @@ def train(job: Job, recipe_type: type[Recipe]) -> Card:
         "background_images": len(backgrounds),
     }
     card = Card(
-        kind=job.kind, preset=job.preset, classes=classes, input_size=size, nms_iou=recipe.nms_iou
+        kind=job.kind,
+        preset=job.preset,
+        classes=classes,
+        input_size=size,
+        nms_iou=recipe.nms_iou,
+        class_map=class_map.groups if class_map else None,
     )
     watched = spread(validation, WATCHED_IMAGES)
 
@@ -79,10 +91,10 @@ def train(job: Job, recipe_type: type[Recipe]) -> Card:
 
     say("Exporting, quantising and scoring.")
     card.recipe = settings | {"steps": history.step, "seconds": round(history.seconds, 1)}
-    empty = unseen + clutter(np.random.default_rng([job.seed, 1]), len(validation))
+    empty = unseen + clutter(np.random.default_rng([job.seed, 1]), UNSEEN_CLUTTER)[0]
     job.check_out()
     with staged(job.out) as folder:
-        write_model(folder, card, recipe.network, history, data, validation, empty)
+        write_model(folder, card, recipe, history, data, validation, empty)
     checkpoint.path.unlink()
     return card
 
@@ -99,6 +111,18 @@ def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
         f"{len(samples) - len(kept) - len(held)} neighbours as a gap."
     )
     return kept, held
+
+
+def _require_depth(dataset: Dataset, kind: str) -> None:
+    samples = dataset.usable("train")
+    without = [sample for sample in samples if not sample.depth]
+    if len(without) == len(samples):
+        raise InputError(
+            f"{dataset.root}: {kind} needs depth, and there is none: add a 16-bit PNG of "
+            "millimetres for each image, under its name in a depth folder, or train gp-faster"
+        )
+    if without:
+        warn([f"{without[0].image} and {len(without) - 1} more have no depth"])
 
 
 def _require_objects(dataset: Dataset, split: str, samples: list[Sample]) -> None:
@@ -125,7 +149,7 @@ def _backgrounds(job: Job, long_side: int) -> tuple[list[Example], list[Example]
         examples = thinned(
             read_frames(path, job.topic),
             max(2, MOST_BACKGROUNDS // len(job.backgrounds)),
-            lambda frame: Example(shrunk(frame.rgb, long_side).copy(), packed=packed),
+            lambda frame: Example(Frame(shrunk(frame.rgb, long_side).copy()), packed),
         )
         cut = math.ceil(len(examples) * (1 - HELD_BACKGROUNDS))
         seen += examples[:cut]

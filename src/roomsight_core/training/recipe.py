@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
+from pydantic import BaseModel, ConfigDict
 from torch import nn
 
 from roomsight_core.inference.input_size import InputSize
@@ -24,19 +26,34 @@ class TrainingData:
     """Orientation tells classes apart, so pictures must not be mirrored or turned."""
 
 
+class Settings(BaseModel):
+    """What `--set` can change in a preset."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
 class Recipe(ABC):
+    """The methods are called in the order in which they stand."""
+
+    settings: Settings
     network: nn.Module
-    """Called with uint8 images, batch x height x width x 3, it gives the deployed graph's
-    `boxes` and `scores` for the first of them."""
+    """Called with `InputSize.inputs`, it gives the deployed graph's `boxes` and `scores`."""
     nms_iou: float = 0.5
+    needs_depth: bool = False
+    quantised: tuple[str, ...] = ()
+    """The names of the modules to quantise, if not all."""
 
     @abstractmethod
-    def __init__(self, data: TrainingData, input_size: InputSize, seed: int) -> None: ...
+    def __init__(self, kind: str, preset: str, changes: dict[str, Any]) -> None:
+        """`changes` are the user's settings."""
 
-    @staticmethod
     @abstractmethod
-    def choose_input_size(fractions: np.ndarray, long_side: int) -> InputSize:
+    def choose_input_size(self, fractions: np.ndarray, long_side: int) -> InputSize:
         """From each box's width and height over its image's long side, and the usual long side."""
+
+    @abstractmethod
+    def prepare(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
+        """Build `network`, and whatever draws its batches."""
 
     @abstractmethod
     def optimizers(self) -> list[torch.optim.Optimizer]:
@@ -47,11 +64,9 @@ class Recipe(ABC):
         """The share of the peak learning rate to use, with `progress` from 0 to 1."""
 
     @abstractmethod
-    def losses(
-        self, rng: np.random.Generator, progress: float, device: torch.device
-    ) -> dict[str, torch.Tensor]:
+    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
         """Draw a batch and give the terms of its loss."""
 
-    @abstractmethod
-    def settings(self) -> dict[str, Any]:
-        """For the model card."""
+    def report_priors(self, folder: Path) -> dict[str, Any]:
+        """Draw the priors in the model's folder, and give them for its card."""
+        return {}

@@ -1,0 +1,11 @@
+"""`gp_detector_node`."""
+
+from roomsight_core.ros.detector_node import run
+
+
+def main() -> None:
+    run("gp_detector", kinds=("gp-faster", "dgp-faster"))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,66 @@
+"""Choosing, renaming and merging classes."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from roomsight_core.datasets.folder import key, read_yaml
+from roomsight_core.detections import Detections
+from roomsight_core.errors import InputError
+
+BUILT_IN = Path(__file__).with_name("class_maps")
+
+
+class ClassMap:
+    """Each class, with the names in the data that stand for it. Other names are left out."""
+
+    def __init__(self, groups: dict[str, list[str]]) -> None:
+        self.groups = groups
+        self._classes: dict[str, str] = {}
+        for name, sources in groups.items():
+            for source in sources:
+                if self._classes.setdefault(key(source), name) != name:
+                    raise InputError(f"{source!r} is given to {self.find(source)!r} and {name!r}")
+        # Data that has the new names already, such as a bag made with this map, keeps them.
+        self._classes = {key(name): name for name in groups} | self._classes
+
+    def find(self, name: str) -> str | None:
+        return self._classes.get(key(" ".join(name.split())))
+
+    def apply(self, truth: Detections) -> Detections:
+        found = ((box, score, self.find(name)) for box, score, name in truth)
+        return Detections.of([(box, score, name) for box, score, name in found if name])
+
+
+def parse_classes(text: str | None) -> ClassMap | None:
+    """A built-in map's name, a YAML file, or a list such as `chair,seat=stool+bench`."""
+    if text is None:
+        return None
+    if text in (path.stem for path in BUILT_IN.iterdir()):
+        return _read(BUILT_IN / f"{text}.yaml")
+    if text.lower().endswith((".yaml", ".yml")):
+        return _read(Path(text))
+    groups: dict[str, list[str]] = {}
+    for entry in filter(str.strip, text.split(",")):
+        name, _, sources = (part.strip() for part in entry.partition("="))
+        groups.setdefault(name, []).extend(
+            source.strip() for source in sources.split("+") if sources
+        )
+    if not groups or "" in groups:
+        raise InputError(f"--classes {text!r}: give names, as in chair,seat=stool+bench")
+    return ClassMap(groups)
+
+
+def _read(path: Path) -> ClassMap:
+    content = read_yaml(path)
+    if isinstance(content, list) and all(isinstance(name, str) for name in content):
+        content = dict.fromkeys(content, "")
+    if not content or not isinstance(content, dict):
+        raise InputError(f"{path}: give a list of classes, or each class with a list of names")
+    groups = {}
+    for name, value in content.items():
+        sources = value if isinstance(value, list) else [value]
+        if not all(isinstance(source, str) for source in sources):
+            raise InputError(f"{path}: {name} must have a name or a list of names")
+        groups[name] = [source for source in sources if source]
+    return ClassMap(groups)

@@ -1,0 +1,66 @@
+"""From a box and a depth image to where the object is."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from roomsight_core import boxes
+from roomsight_core.geometry import as_metres
+
+INSIDE = (np.indices((16, 16)).reshape(2, -1).T + 0.5) / 16 - 0.5  # in box sizes from its middle
+_EDGE = np.linspace(-0.62, 0.62, 16, endpoint=False)
+_SIDE = np.full(16, 0.62)
+AROUND = np.column_stack([np.r_[_EDGE, _SIDE, -_EDGE, -_SIDE], np.r_[-_SIDE, _EDGE, _SIDE, -_EDGE]])
+CANDIDATES = (np.arange(24) + 0.5) / 24  # quantiles of the depths in a box
+LEAST_KNOWN = 0.05  # of a box
+THICKNESS = 0.35  # of the object's size, before and behind its depth
+NOISE = 0.02  # of the depth
+SURROUNDINGS_WEIGHT = 1.5
+LEAST_EXTENT = 0.02  # metres
+
+
+def lift(
+    found: np.ndarray, size: tuple[int, int], depth: np.ndarray, camera: np.ndarray
+) -> np.ndarray:
+    """For each box in a picture of `size`, x, y, z of the middle of the object's visible surface in
+    the optical frame, then that surface's three extents; NaN where too little depth is known.
+
+    A wall, a floor or something in front goes on outside the box, and the object does not. So the
+    object's depth is the one that is commonest inside the box and rarest just around it.
+    """
+    middles, sizes = boxes.centres(found), boxes.sizes(found)
+    focal, principal = camera[[0, 1], [0, 1]], camera[:2, 2]
+    inside, around = (
+        _sample(depth, (middles[:, None] + sizes[:, None] * pattern) / size)
+        for pattern in (INSIDE, AROUND)
+    )
+    inside.sort(1)
+    known = np.isfinite(inside).sum(1, keepdims=True)
+    candidates = np.take_along_axis(inside, (CANDIDATES * known).astype(int), 1)
+    angular_size = np.sqrt((sizes / focal).prod(1, keepdims=True))
+    reach = (candidates * (THICKNESS * angular_size + NOISE)).astype(np.float32)
+
+    def near(samples: np.ndarray) -> np.ndarray:
+        return np.abs(samples[:, None] - candidates[..., None]) <= reach[..., None]
+
+    members = near(inside)
+    share = members.sum(2) / np.maximum(known, 1)
+    outside = near(around).sum(2) / np.maximum(np.isfinite(around).sum(1, keepdims=True), 1)
+    # As a ratio, so that something flat on a wall is not outvoted by a few stray readings.
+    merit = share * np.maximum(1 - SURROUNDINGS_WEIGHT * outside, 0.1)
+    chosen = members[np.arange(len(found)), merit.argmax(1)]
+    ranks = chosen.argmax(1)[:, None] + chosen.sum(1, keepdims=True) * np.array([0.03, 0.5, 0.97])
+    front, z, back = np.take_along_axis(inside, ranks.astype(int), 1).T
+    z = np.where(known[:, 0] >= LEAST_KNOWN * len(INSIDE), z, np.nan)[:, None]
+    thickness = np.maximum(back - front, LEAST_EXTENT)[:, None] + 0 * z
+    # K counts from pixel centres, and boxes from pixel edges.
+    position = (middles - 0.5 - principal) / focal * z
+    return np.hstack([position, z, sizes / focal * z, thickness]).astype(np.float32)
+
+
+def _sample(depth: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """Metres at fractions of the picture; NaN outside it."""
+    pixels = (places * depth.shape[::-1]).astype(int).clip(0, np.array(depth.shape[::-1]) - 1)
+    values = as_metres(depth[pixels[..., 1], pixels[..., 0]])
+    values[((places < 0) | (places > 1)).any(2)] = np.nan
+    return values

@@ -1,0 +1,73 @@
+"""A subscription that takes a topic in whichever form it is published."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
+from rclpy.qos_overriding_options import QoSOverridingOptions, QoSPolicyKind
+from sensor_msgs.msg import CameraInfo, CompressedImage, Image
+
+from roomsight_core.bags.messages import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
+
+TYPES = {IMAGE: Image, COMPRESSED_IMAGE: CompressedImage, CAMERA_INFO: CameraInfo}
+# Each input's types, the likelier first, and where image_transport puts its compressed form.
+INPUTS = {
+    "image": ((IMAGE, COMPRESSED_IMAGE), "/compressed"),
+    "depth": ((IMAGE, COMPRESSED_IMAGE), "/compressedDepth"),
+    "camera_info": ((CAMERA_INFO,), None),
+}
+# Best effort matches both kinds of publisher, and never holds a camera up.
+SENSOR_QOS = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+OVERRIDABLE = (QoSPolicyKind.HISTORY, QoSPolicyKind.DEPTH, QoSPolicyKind.RELIABILITY)
+
+
+class Input:
+    """`receive` gets each message's type and bytes: one that is dropped is never deserialised."""
+
+    def __init__(self, node: Node, name: str, receive: Callable[[str, bytes], None]) -> None:
+        self._node, self._receive = node, receive
+        self._kinds, suffix = INPUTS[name]
+        base = node.resolve_topic_name(name)
+        self._topics = [base, base + suffix] if suffix else [base]
+        self._subscribe(base, self._kinds[0], latched=False)
+
+    def _subscribe(self, topic: str, kind: str, latched: bool) -> None:
+        self.topic, self._form = topic, (topic, kind, latched)
+        self._subscription = self._node.create_subscription(
+            TYPES[kind],
+            topic,
+            lambda cdr: self._receive(kind, cdr),
+            LATCHED if latched else SENSOR_QOS,
+            qos_overriding_options=None if latched else QoSOverridingOptions(OVERRIDABLE),
+            raw=True,
+        )
+
+    def follow_publishers(self) -> int:
+        """Move to the form that is on offer, if the present one is not. Returns its publishers."""
+        offers = [
+            (topic, info.topic_type, _sent_once(info))
+            for topic in self._topics
+            for info in self._node.get_publishers_info_by_topic(topic)
+            if info.topic_type in self._kinds
+        ]
+        if offers and self._form not in offers:
+            self.close()
+            self._subscribe(*offers[0])
+        return offers.count(self._form)
+
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
+
+
+def _sent_once(publisher: Any) -> bool:
+    """A latched calibration may never be sent again, and reaches only a latched subscriber."""
+    qos = publisher.qos_profile
+    return bool(
+        publisher.topic_type == CAMERA_INFO
+        and qos.durability == LATCHED.durability
+        and qos.reliability == LATCHED.reliability
+    )

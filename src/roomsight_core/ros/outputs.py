@@ -1,0 +1,39 @@
+"""What a detector node publishes for each frame."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from rclpy.node import Node
+from rclpy.qos_overriding_options import QoSOverridingOptions
+from std_msgs.msg import Header
+from vision_msgs.msg import Detection2DArray, Detection3DArray
+from visualization_msgs.msg import MarkerArray
+
+from roomsight_core.detections import Detections
+from roomsight_core.ros import conversions
+
+
+class Outputs:
+    def __init__(self, node: Node) -> None:
+        overrides = QoSOverridingOptions.with_default_policies()
+        self._flat, self._solid, self._markers = (
+            node.create_publisher(kind, topic, 10, qos_overriding_options=overrides)
+            for kind, topic in (
+                (Detection2DArray, "detections"),
+                (Detection3DArray, "detections_3d"),
+                (MarkerArray, "markers"),
+            )
+        )
+
+    def publish(self, source_header: Any, found: Detections, ids: list[int]) -> None:
+        header = Header(frame_id=source_header.frame_id)
+        header.stamp.sec, header.stamp.nanosec = (
+            source_header.stamp.sec,
+            source_header.stamp.nanosec,
+        )
+        self._flat.publish(conversions.detection_array(header, found, ids))
+        if found.boxes_3d is not None and self._solid.get_subscription_count():
+            self._solid.publish(conversions.detection_3d_array(header, found, ids))
+        if self._markers.get_subscription_count():
+            self._markers.publish(conversions.marker_array(header, found, ids))

@@ -1,0 +1,38 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+
+# The ROS wheels exist for x86_64 only. Elsewhere everything but the nodes is set up.
+WHEELS := $(if $(filter x86_64,$(shell uname -m)),yes)
+PINS := requirements/constraints.txt
+NEEDS := requirements/development.txt $(if $(WHEELS),requirements/ros-wheels.txt)
+READY := $(VENV)/packages.done $(if $(WHEELS),$(VENV)/vision_msgs.done)
+
+.PHONY: setup demo test lint colcon
+
+setup: $(READY)
+	@tools/ensure_libgl.sh $(BIN)/python
+
+demo: setup
+	$(BIN)/roomsight demo
+
+test: setup
+	$(BIN)/pytest
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+colcon: setup
+	tools/check_colcon.sh $(abspath $(VENV))
+
+$(VENV)/packages.done: setup.cfg $(PINS) $(NEEDS)
+	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -c $(PINS) $(addprefix -r ,$(NEEDS)) -e '.[train]'
+	touch $@
+
+$(VENV)/vision_msgs.done: $(VENV)/packages.done tools/build_vision_msgs.py src/roomsight_core/bags/definitions.py
+	$(BIN)/python tools/build_vision_msgs.py
+	touch $@

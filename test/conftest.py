@@ -1,0 +1,83 @@
+import os
+import platform
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import settings
+
+from roomsight_core.datasets.writing import write_split
+from roomsight_core.ros.isolation import isolate
+from roomsight_core.scene.room import products
+from roomsight_core.scene.shots import snapshots
+
+os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+isolate()
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
+settings.load_profile("seeded")
+pytest.register_assert_rewrite("commands")
+
+# The ROS wheels exist for x86_64 only. There, a missing rclpy is a failure and not a skip.
+if platform.machine() != "x86_64" and "ROS_DISTRO" not in os.environ:
+    collect_ignore = ["test_node.py", "test_node_3d.py", "test_replay.py"]
+
+
+@pytest.fixture(scope="session")
+def rooms(tmp_path_factory):
+    """A rendered dataset."""
+    root = tmp_path_factory.mktemp("rooms")
+    things, rng = products(), np.random.default_rng(1)
+    for split, count in {"train": 100, "val": 16, "test": 24}.items():
+        frames = islice(snapshots(rng, things), count)
+        write_split(frames, [thing.name for thing in things], root / split)
+    return root
+
+
+@pytest.fixture(scope="session")
+def model(rooms, tmp_path_factory):
+    """DUNet, really trained on `rooms`."""
+    from commands import run_json
+
+    out = tmp_path_factory.mktemp("models") / "a model: yes"
+    run_json("train", "dunet", rooms, "--out", out, "--steps", 500)
+    return out
+
+
+@pytest.fixture(scope="session")
+def photo(rooms, model):
+    """A test picture in which the model finds at least two classes."""
+    import roomsight
+    from roomsight_core.images import read_image
+
+    detector = roomsight.Detector(model)
+    pictures = [read_image(path) for path in sorted(rooms.glob("test/*.jpg"))]
+    best = max(pictures, key=lambda rgb: detector(rgb).scores.sum())
+    assert len(set(detector(best).names)) >= 2
+    return best
+
+
+@pytest.fixture(scope="session")
+def backbone(tmp_path_factory):
+    """The `--set` options for a backbone with random weights in a file: tests never download."""
+    import timm
+    import torch
+    from safetensors.torch import save_model
+
+    def options(name):
+        torch.manual_seed(0)
+        path = tmp_path_factory.mktemp("weights") / "model.safetensors"
+        save_model(timm.create_model(name), path)
+        return [f"--set=backbone={name}", f"--set=weights={path}"]
+
+    return options
+
+
+@pytest.fixture(scope="session")
+def dgp_model(rooms, backbone, tmp_path_factory):
+    """DGP-Faster's fast preset on a tiny ViT, really trained on `rooms`."""
+    from commands import run_json
+
+    out = tmp_path_factory.mktemp("models") / "dgp"
+    options = [*backbone("test_vit"), "--set=long_side=384", "--steps=300"]
+    run_json("train", "dgp-faster", rooms, "--out", out, *options)
+    return out

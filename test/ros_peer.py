@@ -1,0 +1,98 @@
+"""The other end of a detector node: a camera, a listener and a service client."""
+
+import itertools
+import os
+import time
+from contextlib import contextmanager
+
+from diagnostic_msgs.msg import DiagnosticArray
+from lifecycle_msgs.msg import Transition
+from lifecycle_msgs.srv import ChangeState
+from rcl_interfaces.srv import SetParameters
+from rclpy.parameter import Parameter
+from sensor_msgs.msg import Image
+from vision_msgs.msg import Detection2DArray, LabelInfo
+
+from roomsight_core.ros.inputs import LATCHED
+from roomsight_core.ros.node_process import node_process
+from roomsight_core.ros.player import spinning_node
+
+_numbers = itertools.count(1)
+
+
+def image_message(pixels, encoding="rgb8"):
+    height, width = pixels.shape[:2]
+    message = Image(height=height, width=width, encoding=encoding, step=pixels[0].nbytes)
+    message.data.frombytes(pixels.tobytes())
+    return message
+
+
+@contextmanager
+def detector_node(module="dunet_ros.node", **parameters):
+    namespace = f"/test_{os.getpid()}_{next(_numbers)}"
+    with (
+        node_process(module, namespace, parameters) as process,
+        spinning_node("peer", namespace) as node,
+    ):
+        yield Peer(node, process)
+
+
+class Peer:
+    def __init__(self, node, process):
+        self.node, self.process = node, process
+        self.answers, self.labels, self.status = {}, [], None
+        node.create_subscription(Detection2DArray, "detections", self._answer, 1000)
+        node.create_subscription(LabelInfo, "label_info", self.labels.append, LATCHED)
+        node.create_subscription(DiagnosticArray, "/diagnostics", self._report, 10)
+
+    def _answer(self, array):
+        self.answers[array.header.stamp.sec] = array
+
+    def _report(self, array):
+        if array.status[0].name.startswith(self.node.get_namespace() + "/"):
+            self.status = array.status[0]
+
+    def value(self, key):
+        return self.status and {pair.key: pair.value for pair in self.status.values}.get(key)
+
+    def until(self, condition, meanwhile=lambda: None):
+        deadline = time.monotonic() + 30
+        while not (result := condition()):
+            self.process.check_alive()
+            assert time.monotonic() < deadline, self.status
+            meanwhile()
+            time.sleep(0.05)
+        return result
+
+    def says(self, text):
+        return self.until(lambda: self.status and text in self.status.message)
+
+    @contextmanager
+    def publisher(self, kind=Image, topic="image", qos=5):
+        publisher = self.node.create_publisher(kind, topic, qos)
+        yield publisher
+        self.node.destroy_publisher(publisher)
+
+    def stamp(self, message):
+        message.header.stamp.sec, message.header.frame_id = next(_numbers), "eye"
+        return message.header.stamp.sec
+
+    def ask(self, publisher, message):
+        """Publish until the node answers."""
+        stamp = self.stamp(message)
+        return self.until(lambda: self.answers.get(stamp), lambda: publisher.publish(message))
+
+    def call(self, kind, name, **fields):
+        self.until(lambda: self.status)
+        client = self.node.create_client(kind, f"{self.status.name}/{name}")
+        self.until(client.service_is_ready)
+        future = client.call_async(kind.Request(**fields))
+        self.until(future.done)
+        return future.result()
+
+    def set(self, name, value):
+        change = Parameter(name, value=value).to_parameter_msg()
+        return self.call(SetParameters, "set_parameters", parameters=[change]).results[0]
+
+    def transition(self, label):
+        return self.call(ChangeState, "change_state", transition=Transition(label=label)).success

@@ -97,6 +97,13 @@ def test_an_object_smaller_than_a_cell_is_still_assigned(label, teaches):
     assert (terms["box"].item() > 0) == teaches
 
 
+def test_a_box_that_has_shrunk_to_nothing_leaves_the_loss_finite():
+    boxes, logits, cells = FastDUNet(1).predict(torch.zeros(1, 128, 128, 3, dtype=torch.uint8))
+    boxes[..., -1] = 64
+    terms = aligned_losses(boxes, logits, cells, torch.tensor([[[30.0, 30, 50, 50, 0], [-1] * 5]]))
+    assert all(term.isfinite() for term in terms.values())
+
+
 @pytest.fixture(scope="module")
 def collages():
     collages = Collages(white_box_data(), long_side=320, seed=0)

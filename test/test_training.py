@@ -107,6 +107,16 @@ def test_a_costly_quantisation_falls_back_to_float(model, rooms, tmp_path, monke
     assert "uses the float graph" in capsys.readouterr().err
 
 
+def test_a_diverged_training_writes_no_model(photos, tmp_path, monkeypatch):
+    def losses(recipe, *_):
+        return {"class": next(recipe.network.parameters()).sum() * torch.nan}
+
+    monkeypatch.setattr("dunet_ros.fast_recipe.FastRecipe.losses", losses)
+    with pytest.raises(ValueError, match="diverged"):
+        train(photos, tmp_path / "model", 100)
+    assert not list(tmp_path.glob("model*"))
+
+
 def test_nothing_at_out_is_lost(model, photos, tmp_path):
     copy = shutil.copytree(model, tmp_path / "copy")
     assert "--overwrite" in refusal("train", "dunet", photos, "--out", copy)

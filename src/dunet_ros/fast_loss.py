@@ -52,7 +52,8 @@ def _assign(
     shared = torch.minimum(high, boxes[:, None, 2:]) - torch.maximum(low, boxes[:, None, :2])
     shared = shared.clamp(min=0).prod(2)
     areas = (boxes[:, 2:] - boxes[:, :2]).prod(1, keepdim=True)
-    overlap = shared / (areas + size.prod(2) - shared) * (near & (labels >= 0)[..., None])
+    union = (areas + size.prod(2) - shared).clamp(min=1e-6)
+    overlap = shared / union * (near & (labels >= 0)[..., None])
     images = torch.arange(len(labels), device=labels.device)[:, None]
     alignment = logits[images, labels.clamp(min=0)].sigmoid().sqrt() * overlap**OVERLAP_POWER
     chosen = alignment >= alignment.topk(CELLS_AN_OBJECT).values[..., -1:]

@@ -10,6 +10,7 @@ import torch
 from rich.progress import BarColumn, Progress, TextColumn
 
 from roomsight_core.console import console, say
+from roomsight_core.errors import InputError
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.checkpoint import Checkpoint, History
 from roomsight_core.training.hardware import has_bf16, keep_freed_memory
@@ -21,6 +22,7 @@ LOSS_POINTS = 200
 VALIDATION_POINTS = 10
 VALIDATION_SHARE = 0.03  # of the time, at most
 VALIDATION_STEPS = 8  # about what one validation costs, in training steps
+MOST_SKIPPED_STEPS = 20  # in a row, for a gradient that is not finite
 MOST_GRADIENT_NORM = 10.0
 
 
@@ -43,7 +45,7 @@ def fit(
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     bf16 = has_bf16(device)
     start, validating = time.monotonic() - history.seconds, 0.0
-    next_save = history.seconds + CHECKPOINT_SECONDS
+    next_save, last_sound = history.seconds + CHECKPOINT_SECONDS, history.step
     recent: list[dict[str, float]] = []
     network.train()
     with _Display() as display:
@@ -60,6 +62,10 @@ def fit(
             if torch.nn.utils.clip_grad_norm_(weights, MOST_GRADIENT_NORM, foreach=True).isfinite():
                 for optimizer in optimizers:
                     optimizer.step()
+                last_sound = history.step
+            elif history.step - last_sound > MOST_SKIPPED_STEPS:
+                checkpoint.path.unlink(missing_ok=True)
+                raise InputError(f"training diverged at step {last_sound}; try another --seed")
             for optimizer in optimizers:
                 optimizer.zero_grad()
             recent.append({name: term.item() for name, term in terms.items()})

@@ -174,6 +174,13 @@ def test_a_half_labelled_folder_is_not_taught_as_background(tmp_path):
     assert "b.jpg and 1 more: not labelled" in dataset.problems[0]
 
 
+def test_names_that_look_the_same_are_one_class(tmp_path):
+    typed = ("blue\u00a0pe\u0301n ", PEN[1])
+    assert load_dataset(write(tmp_path, {"a.jpg": None, "a.xml": voc(PEN, typed)})).classes == [
+        PEN[0]
+    ]
+
+
 def test_yaml_class_names_stay_text(tmp_path):
     files = {"a.jpg": None, "a.txt": yolo(MUG), "data.yaml": "names: [no, 007, 1.10]"}
     assert load_dataset(write(tmp_path, files)).classes == ["no", "007", "1.10"]

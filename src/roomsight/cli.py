@@ -229,6 +229,7 @@ def replay(
 
 
 def main() -> None:
+    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         app()
     except ModuleNotFoundError as error:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import unicodedata
 from pathlib import Path
 
 import numpy as np
 
 from roomsight_core import boxes
 from roomsight_core.datasets.dataset import Sample
-from roomsight_core.datasets.labels import Label
+from roomsight_core.datasets.labels import Label, class_name
 from roomsight_core.detections import Detections
 from roomsight_core.errors import InputError
 from roomsight_core.geometry import is_calibrated, same_shape, scaled_camera
@@ -23,10 +22,6 @@ TURNS = {
     7: np.array([[0, -1, 1], [-1, 0, 1]]),
     8: np.array([[0, 1, 0], [-1, 0, 1]]),
 }
-
-
-def class_name(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
 
 
 def checked(label: Label) -> tuple[Sample, list[str]]:

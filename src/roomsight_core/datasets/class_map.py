@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from roomsight_core.datasets.folder import key, read_yaml
+from roomsight_core.datasets.folder import read_yaml
+from roomsight_core.datasets.labels import class_name
 from roomsight_core.detections import Detections
 from roomsight_core.errors import InputError
 
 BUILT_IN = Path(__file__).with_name("class_maps")
+
+
+def _spelling(name: str) -> str:
+    return class_name(name).casefold()
 
 
 class ClassMap:
@@ -19,13 +24,13 @@ class ClassMap:
         self._classes: dict[str, str] = {}
         for name, sources in groups.items():
             for source in sources:
-                if self._classes.setdefault(key(source), name) != name:
+                if self._classes.setdefault(_spelling(source), name) != name:
                     raise InputError(f"{source!r} is given to {self.find(source)!r} and {name!r}")
         # Data that has the new names already, such as a bag made with this map, keeps them.
-        self._classes = {key(name): name for name in groups} | self._classes
+        self._classes = {_spelling(name): name for name in groups} | self._classes
 
     def find(self, name: str) -> str | None:
-        return self._classes.get(key(" ".join(name.split())))
+        return self._classes.get(_spelling(name))
 
     def apply(self, truth: Detections) -> Detections:
         found = ((box, score, self.find(name)) for box, score, name in truth)

@@ -2,9 +2,15 @@
 
 from __future__ import annotations
 
+import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
+
+
+def class_name(text: str) -> str:
+    """Names that look the same are the same: accents composed, and single plain spaces."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
 
 
 @dataclass

@@ -11,11 +11,11 @@ from pathlib import Path
 from natsort import natsorted
 
 from roomsight_core.datasets import coco, voc, yolo
-from roomsight_core.datasets.checks import checked, class_name
+from roomsight_core.datasets.checks import checked
 from roomsight_core.datasets.class_map import ClassMap
 from roomsight_core.datasets.dataset import SPLITS, Dataset
 from roomsight_core.datasets.folder import Folder, key
-from roomsight_core.datasets.labels import Label
+from roomsight_core.datasets.labels import Label, class_name
 from roomsight_core.datasets.nyu_mat import unpacked
 from roomsight_core.errors import InputError
 

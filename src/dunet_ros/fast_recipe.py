@@ -27,7 +27,7 @@ WEIGHT_DECAY = 0.02
 WARM_UP_STEPS = 30
 WIDE_SHARE = 0.25  # of steps: larger crops, for close-ups and for wide surroundings
 REPEATED_SHARE = 1 / 8  # of a batch: earlier crops that raised a false alarm
-REMEMBERED_CROPS = 400
+REMEMBERED_CROPS, REMEMBERED_PIXELS = 400, 50_000_000  # whichever is fewer, of each size
 
 
 class FastSettings(Settings):
@@ -58,7 +58,8 @@ class FastRecipe(Recipe):
         self.tile = max(48.0, float(np.median(lengths)))
         self.wide_crop = min(input_size.long_side, 2 * self.crop)
         self.fooled: dict[int, deque[tuple[np.ndarray, np.ndarray]]] = {
-            side: deque(maxlen=REMEMBERED_CROPS) for side in (self.crop, self.wide_crop)
+            side: deque(maxlen=min(REMEMBERED_CROPS, REMEMBERED_PIXELS // side**2))
+            for side in (self.crop, self.wide_crop)
         }
         self.collages = Collages(data, input_size.long_side, seed)
 

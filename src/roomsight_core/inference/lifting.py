@@ -14,6 +14,7 @@ AROUND = np.column_stack([np.r_[_EDGE, _SIDE, -_EDGE, -_SIDE], np.r_[-_SIDE, _ED
 CANDIDATES = (np.arange(24) + 0.5) / 24  # quantiles of the depths in a box
 LEAST_KNOWN = 0.05  # of a box
 THICKNESS = 0.35  # of the object's size, before and behind its depth
+GATHERING = 1.5
 NOISE = 0.02  # of the depth
 SURROUNDINGS_WEIGHT = 1.5
 LEAST_EXTENT = 0.02  # metres
@@ -48,14 +49,23 @@ def lift(
     outside = near(around).sum(2) / np.maximum(np.isfinite(around).sum(1, keepdims=True), 1)
     # As a ratio, so that something flat on a wall is not outvoted by a few stray readings.
     merit = share * np.maximum(1 - SURROUNDINGS_WEIGHT * outside, 0.1)
-    chosen = members[np.arange(len(found)), merit.argmax(1)]
-    ranks = chosen.argmax(1)[:, None] + chosen.sum(1, keepdims=True) * np.array([0.03, 0.5, 0.97])
-    front, z, back = np.take_along_axis(inside, ranks.astype(int), 1).T
-    z = np.where(known[:, 0] >= LEAST_KNOWN * len(INSIDE), z, np.nan)[:, None]
+    rows, best = np.arange(len(found)), merit.argmax(1)
+    chosen, reach = members[rows, best], reach[rows, best, None]
+    # A support at the object's depth pushes that choice to its front, and a top face runs far
+    # behind it, so the surface is gathered again, more widely, around the first mean.
+    chosen = np.abs(inside - _mean(inside, chosen)) <= GATHERING * reach
+    ranks = chosen.argmax(1)[:, None] + chosen.sum(1, keepdims=True) * np.array([0.03, 0.97])
+    front, back = np.take_along_axis(inside, ranks.astype(int), 1).T
+    z = np.where(known >= LEAST_KNOWN * len(INSIDE), _mean(inside, chosen), np.nan)
     thickness = np.maximum(back - front, LEAST_EXTENT)[:, None] + 0 * z
     # K counts from pixel centres, and boxes from pixel edges.
     position = (middles - 0.5 - principal) / focal * z
     return np.hstack([position, z, sizes / focal * z, thickness]).astype(np.float32)
+
+
+def _mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    total = np.where(chosen, values, 0).sum(1, keepdims=True)
+    return total / np.maximum(chosen.sum(1, keepdims=True), 1)
 
 
 def _sample(depth: np.ndarray, places: np.ndarray) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shutil
 import time
 import timeit
 from pathlib import Path
@@ -56,6 +57,7 @@ def write_model(
     network, first = recipe.network.cpu(), card.input_size.inputs(validation[0].frame)
     save_tensors(network.state_dict(), folder / WEIGHTS_FILE)
     export(network, first, paths["float"])
+    shutil.copymode(paths["float"], folder / WEIGHTS_FILE)  # safetensors writes for the owner only
     runtimes = {"float": OpenVino(paths["float"], torch.get_num_threads())}
     rate = 1 / min(timeit.repeat(lambda: runtimes["float"](first), number=1, repeat=2))
     count = min(MOST_SCORED, max(FEWEST_PICTURES, int(rate * SCORING_SECONDS)))

@@ -16,6 +16,7 @@ from roomsight_core.training.recipe import TrainingData
 
 CLUTTER_PICTURES = 300
 EMPTY_SHARE = 0.12  # of tiles: clutter or background alone
+EMPTY_SHARE_WITH_BACKGROUNDS = 0.3  # real rooms are worth more of the time than clutter is
 ANYWHERE_SHARE = 0.1  # of the others: any part of a photo, not an object in it
 CUT_OUT_SHARE = 0.3  # of objects: shown with only a margin of their photo, over clutter
 DECOY_SHARE = 0.6  # of tiles: given a stranger of the objects' size, where there is room
@@ -32,6 +33,7 @@ class Collages:
     def __init__(self, data: TrainingData, long_side: int, seed: int) -> None:
         self.data, self.long_side = data, long_side
         self.clutter, self.decoys = clutter(np.random.default_rng(seed), CLUTTER_PICTURES)
+        self.empty_share = EMPTY_SHARE_WITH_BACKGROUNDS if data.backgrounds else EMPTY_SHARE
         self.objects = [
             (example, row)
             for example in data.examples
@@ -49,7 +51,7 @@ class Collages:
         for left, top, right, bottom in _tiles(rng, (0, 0, len(canvas), len(canvas)), tile_side):
             tile = canvas[top:bottom, left:right]
             self._draw_empty(rng, tile)
-            seen = rows[0] if rng.random() < EMPTY_SHARE else self._draw_photo(rng, tile)
+            seen = rows[0] if rng.random() < self.empty_share else self._draw_photo(rng, tile)
             if rng.random() < DECOY_SHARE:
                 self._draw_decoy(rng, tile, seen[:, :4])
             rows.append(seen + np.array([left, top, left, top, 0]))
@@ -69,7 +71,7 @@ class Collages:
         return np.column_stack([boxes.transform(rows[:, :4], mapping), rows[:, 4]])
 
     def _draw_empty(self, rng: np.random.Generator, tile: np.ndarray) -> None:
-        real = self.data.backgrounds and rng.random() < 0.7
+        real = self.data.backgrounds and rng.random() < 0.85
         pool = self.data.backgrounds if real else self.clutter
         example = pool[rng.integers(len(pool))]
         size = np.array([example.width, example.height])

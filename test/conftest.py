@@ -19,7 +19,13 @@ pytest.register_assert_rewrite("commands")
 
 # The ROS wheels exist for x86_64 only. There, a missing rclpy is a failure and not a skip.
 if platform.machine() != "x86_64" and "ROS_DISTRO" not in os.environ:
-    collect_ignore = ["test_node.py", "test_node_3d.py", "test_replay.py"]
+    collect_ignore_glob = [
+        "test_*node*.py",
+        "test_replay.py",
+        "test_field_faults.py",
+        "test_launch.py",
+        "test_console.py",
+    ]
 
 
 @pytest.fixture(scope="session")
@@ -54,6 +60,17 @@ def photo(rooms, model):
     best = max(pictures, key=lambda rgb: detector(rgb).scores.sum())
     assert len(set(detector(best).names)) >= 2
     return best
+
+
+@pytest.fixture(scope="session")
+def sam_weights():
+    """`make setup` downloads them: tests never do."""
+    from huggingface_hub import try_to_load_from_cache
+
+    from drone_collector_ros.labelling.refining import REPOSITORY
+
+    if not isinstance(try_to_load_from_cache(REPOSITORY, "model.safetensors"), str):
+        (pytest.fail if "CI" in os.environ else pytest.skip)("run: roomsight download")
 
 
 @pytest.fixture(scope="session")

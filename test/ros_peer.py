@@ -10,8 +10,9 @@ from lifecycle_msgs.msg import Transition
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.srv import SetParameters
 from rclpy.parameter import Parameter
-from sensor_msgs.msg import Image
-from vision_msgs.msg import Detection2DArray, LabelInfo
+from sensor_msgs.msg import CameraInfo, Image
+from vision_msgs.msg import Detection2DArray, Detection3DArray, LabelInfo
+from visualization_msgs.msg import MarkerArray
 
 from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.node_process import node_process
@@ -41,6 +42,7 @@ class Peer:
     def __init__(self, node, process):
         self.node, self.process = node, process
         self.answers, self.labels, self.status = {}, [], None
+        self._clients = {}
         node.create_subscription(Detection2DArray, "detections", self._answer, 1000)
         node.create_subscription(LabelInfo, "label_info", self.labels.append, LATCHED)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._report, 10)
@@ -82,9 +84,12 @@ class Peer:
         stamp = self.stamp(message)
         return self.until(lambda: self.answers.get(stamp), lambda: publisher.publish(message))
 
-    def call(self, kind, name, **fields):
-        self.until(lambda: self.status)
-        client = self.node.create_client(kind, f"{self.status.name}/{name}")
+    def call(self, kind, name, owner=None, **fields):
+        """A service of the detector, or else of the namespace `owner`."""
+        owner = f"{self.until(lambda: self.status).name}/" if owner is None else owner
+        if name not in self._clients:
+            self._clients[name] = self.node.create_client(kind, owner + name)
+        client = self._clients[name]
         self.until(client.service_is_ready)
         future = client.call_async(kind.Request(**fields))
         self.until(future.done)
@@ -96,3 +101,37 @@ class Peer:
 
     def transition(self, label):
         return self.call(ChangeState, "change_state", transition=Transition(label=label)).success
+
+
+class Rig:
+    """An RGB-D camera whose calibration is sent once."""
+
+    def __init__(self, peer, stack, frame):
+        self.peer, self.frame, self.solids, self.markers = peer, frame, {}, {}
+        peer.node.create_subscription(Detection3DArray, "detections_3d", self._solid, 100)
+        peer.node.create_subscription(MarkerArray, "markers", self._marked, 100)
+        self.colour = stack.enter_context(peer.publisher())
+        self.info = stack.enter_context(peer.publisher(CameraInfo, "camera_info", LATCHED))
+        self.calibrate(frame.camera)
+
+    def _solid(self, array):
+        self.solids[array.header.stamp.sec] = array
+
+    def _marked(self, array):
+        self.markers[array.markers[0].header.stamp.sec] = array.markers
+
+    def calibrate(self, camera):
+        self.info.publish(CameraInfo(width=640, height=360, k=camera.ravel()))
+
+    def stream(self, depth, until, topic="depth", lag=0, frame_id="eye", rgb=None):
+        """Send pairs until `until(stamp)` holds for one of them, and return that stamp."""
+        colour, stamps = image_message(self.frame.rgb if rgb is None else rgb), []
+        with self.peer.publisher(type(depth), topic) as publisher:
+
+            def send():
+                stamps.append(self.peer.stamp(colour))
+                depth.header.stamp.sec, depth.header.frame_id = stamps[-1] + lag, frame_id
+                publisher.publish(depth)
+                self.colour.publish(colour)
+
+            return self.peer.until(lambda: next(filter(until, stamps), None), send)

@@ -111,7 +111,7 @@ def test_detect_on_a_video_writes_a_video(model, photo, tmp_path):
     write_video([photo] * 5, tmp_path / "in.mp4", USUAL_RATE)
     result = run_json("detect", model, tmp_path / "in.mp4", "--out", tmp_path / "out.mp4")
     assert [bool(frame["detections"]) for frame in result["frames"]] == [True] * 5
-    assert [rgb.shape for rgb in read_video(tmp_path / "out.mp4")] == [photo.shape] * 5
+    assert [frame.rgb.shape for frame in read_video(tmp_path / "out.mp4")] == [photo.shape] * 5
 
 
 @given(st.integers(0, 300), st.integers(2, 40))

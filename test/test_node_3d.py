@@ -3,49 +3,13 @@ from contextlib import ExitStack
 import cv2
 import numpy as np
 import pytest
-from sensor_msgs.msg import CameraInfo, CompressedImage
-from vision_msgs.msg import Detection3DArray
-from visualization_msgs.msg import Marker, MarkerArray
+from sensor_msgs.msg import CompressedImage
+from visualization_msgs.msg import Marker
 
 import roomsight
 from roomsight_core.datasets.load import load_dataset
-from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.sources import sample_frame
-from ros_peer import detector_node, image_message
-
-
-class Rig:
-    """An RGB-D camera whose calibration is sent once."""
-
-    def __init__(self, peer, stack, frame):
-        self.peer, self.frame, self.solids, self.markers = peer, frame, {}, {}
-        peer.node.create_subscription(Detection3DArray, "detections_3d", self._solid, 100)
-        peer.node.create_subscription(MarkerArray, "markers", self._marked, 100)
-        self.colour = stack.enter_context(peer.publisher())
-        self.info = stack.enter_context(peer.publisher(CameraInfo, "camera_info", LATCHED))
-        self.calibrate(frame.camera)
-
-    def _solid(self, array):
-        self.solids[array.header.stamp.sec] = array
-
-    def _marked(self, array):
-        self.markers[array.markers[0].header.stamp.sec] = array.markers
-
-    def calibrate(self, camera):
-        self.info.publish(CameraInfo(width=640, height=360, k=camera.ravel()))
-
-    def stream(self, depth, until, topic="depth", lag=0, frame_id="eye", rgb=None):
-        """Send pairs until `until(stamp)` holds for one of them, and return that stamp."""
-        colour, stamps = image_message(self.frame.rgb if rgb is None else rgb), []
-        with self.peer.publisher(type(depth), topic) as publisher:
-
-            def send():
-                stamps.append(self.peer.stamp(colour))
-                depth.header.stamp.sec, depth.header.frame_id = stamps[-1] + lag, frame_id
-                publisher.publish(depth)
-                self.colour.publish(colour)
-
-            return self.peer.until(lambda: next(filter(until, stamps), None), send)
+from ros_peer import Rig, detector_node, image_message
 
 
 @pytest.fixture(scope="module", params=["dunet_ros.node", "gp_detector_ros.node"])

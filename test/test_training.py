@@ -1,6 +1,9 @@
 import json
+import os
 import shutil
+import socket
 import subprocess
+import sys
 import time
 
 import pytest
@@ -15,6 +18,7 @@ from roomsight_core.sources import read_frames
 from roomsight_core.training import finish, loop, pipeline
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.job import MODEL_FILES, PRIORS_FILE, Job
+from roomsight_core.training.team import Team
 from roomsight_core.video import USUAL_RATE, write_video
 
 
@@ -141,3 +145,56 @@ def test_nothing_at_out_is_lost(model, photos, tmp_path):
 )
 def test_mistakes_are_named(photos, tmp_path, arguments, cause):
     assert cause in refusal("train", *arguments, photos, "--out", tmp_path / "model")
+
+
+def test_two_processes_train_one_model_under_torchrun(photos, tmp_path):
+    torchrun = [
+        sys.executable,
+        "-m",
+        "torch.distributed.run",
+        "--nproc-per-node=2",
+        "--standalone",
+        "--local-addr=127.0.0.1",
+    ]
+    arguments = [
+        "-m",
+        "roomsight",
+        "train",
+        "dunet",
+        photos,
+        "--out",
+        tmp_path / "two",
+        "--minutes=0.02",
+        "--json",
+    ]
+    environment = os.environ | {"GLOO_SOCKET_IFNAME": "lo"}
+    done = subprocess.run(
+        [*torchrun, *arguments], capture_output=True, text=True, env=environment, timeout=200
+    )
+    assert done.returncode == 0, done.stderr
+    assert json.loads(done.stdout)["steps"] > 1 and "in 2 processes" in done.stderr
+    assert {path.name for path in tmp_path.iterdir()} == {"photos", "two"}
+
+
+def average_in_a_team(rank, port):
+    os.environ.update(
+        RANK=str(rank),
+        WORLD_SIZE="2",
+        MASTER_ADDR="127.0.0.1",
+        MASTER_PORT=str(port),
+        GLOO_SOCKET_IFNAME="lo",
+    )
+    team, weights = Team(torch.device("cpu")), [torch.zeros(2, 3).T, torch.zeros(1)]
+    weights[0].grad = torch.arange(6.0).view(2, 3).T * (1 + 2 * rank)
+    weights[1].grad = torch.ones(1) if rank else None
+    assert team.average(weights, 5.0 + rank) == 5
+    assert weights[0].grad.T.flatten().tolist() == [0, 2, 4, 6, 8, 10] and weights[1].grad == 0.5
+    assert team.leaders(b"" if rank else b"checkpoint") == b"checkpoint"
+    assert team.agree("same") and not team.agree(str(rank))
+    team.disband()
+
+
+def test_a_team_shares_gradients_time_and_checkpoint():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    torch.multiprocessing.spawn(average_in_a_team, (port,), 2)

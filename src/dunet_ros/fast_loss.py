@@ -13,9 +13,15 @@ BOX_WEIGHT = 4.0
 
 
 def aligned_losses(
-    boxes: torch.Tensor, logits: torch.Tensor, cells: torch.Tensor, truth: torch.Tensor
+    boxes: torch.Tensor,
+    logits: torch.Tensor,
+    cells: torch.Tensor,
+    truth: torch.Tensor,
+    unknown: torch.Tensor | None = None,
 ) -> dict[str, torch.Tensor]:
-    """`truth` is batch x objects x 5: a box and its class, or -1 to ignore; padding is all -1."""
+    """`truth` is batch x objects x 5: a box and its class, or -1 to ignore; padding is all -1.
+
+    `unknown` is true for the logits that nothing is known of."""
     wanted, labels = truth[..., :4], truth[..., 4].long()
     owner, quality, ignored = _assign(boxes.detach(), logits.detach(), cells, wanted, labels)
     image, cell = quality.nonzero(as_tuple=True)
@@ -23,6 +29,8 @@ def aligned_losses(
     targets = torch.zeros_like(logits)
     targets[image, labels[image, row], cell] = weight
     counted = (~ignored | (quality > 0))[:, None].float()
+    if unknown is not None:
+        counted = counted * (~unknown | (quality > 0)[:, None])
     total = weight.sum().clamp(min=1)
     classes = functional.binary_cross_entropy_with_logits(logits, targets, counted, reduction="sum")
     misfit = generalized_box_iou_loss(boxes[image, :, cell], wanted[image, row])
@@ -31,8 +39,19 @@ def aligned_losses(
 
 def false_alarms(logits: torch.Tensor, cells: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
     """Each image's highest logit outside all its true boxes."""
-    inside = ((cells[:2] > truth[..., :2, None]) & (cells[:2] < truth[..., 2:4, None])).all(2)
-    return logits.amax(1).masked_fill(inside.any(1), -torch.inf).amax(1)
+    return logits.amax(1).masked_fill(_inside(cells, truth).any(1), -torch.inf).amax(1)
+
+
+def unknown_logits(
+    cells: torch.Tensor, regions: torch.Tensor, open_classes: torch.Tensor
+) -> torch.Tensor:
+    """Those of the classes that may stand in a region with no box. `open_classes` is batch x
+    regions x classes."""
+    return open_classes.mT @ _inside(cells, regions).float() > 0
+
+
+def _inside(cells: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:
+    return ((cells[:2] > rows[..., :2, None]) & (cells[:2] < rows[..., 2:4, None])).all(2)
 
 
 def _assign(

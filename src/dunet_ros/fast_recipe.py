@@ -10,11 +10,11 @@ import torch
 from pydantic import Field
 from torch.nn.utils.rnn import pad_sequence
 
-from dunet_ros.fast_loss import aligned_losses, false_alarms
+from dunet_ros.fast_loss import aligned_losses, false_alarms, unknown_logits
 from dunet_ros.fast_network import STRIDES, FastDUNet
 from roomsight_core.boxes import sizes
 from roomsight_core.inference.input_size import InputSize
-from roomsight_core.training.collage import Collages
+from roomsight_core.training.collage import OPEN, Collages
 from roomsight_core.training.muon import Muon
 from roomsight_core.training.recipe import Recipe, Settings, TrainingData
 
@@ -37,6 +37,7 @@ class FastSettings(Settings):
 class FastRecipe(Recipe):
     settings: FastSettings
     network: FastDUNet
+    takes_open_labels = True
 
     def __init__(self, kind: str, preset: str, changes: dict[str, Any]) -> None:
         self.settings = FastSettings(**changes)
@@ -54,6 +55,9 @@ class FastRecipe(Recipe):
         )
         # Crops just large enough for the large objects waste the least time on empty floor.
         wanted = np.clip(1.25 * np.quantile(lengths, 0.9), SMALLEST_CROP, input_size.long_side)
+        self.collages = Collages(data, input_size.long_side, seed)
+        if self.collages.cutouts:
+            wanted, lengths = SMALLEST_CROP, lengths.clip(max=SMALLEST_CROP / 2)
         self.crop = input_size.rounded(wanted)
         self.tile = max(48.0, float(np.median(lengths)))
         self.wide_crop = min(input_size.long_side, 2 * self.crop)
@@ -61,7 +65,6 @@ class FastRecipe(Recipe):
             side: deque(maxlen=min(REMEMBERED_CROPS, REMEMBERED_PIXELS // side**2))
             for side in (self.crop, self.wide_crop)
         }
-        self.collages = Collages(data, input_size.long_side, seed)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         kernels = [weight for weight in self.network.body.parameters() if weight.ndim > 1]
@@ -83,11 +86,22 @@ class FastRecipe(Recipe):
         rows = [self.collages.draw(rng, image, self.tile) for image in images[repeats:]]
         for image in images[:repeats][::-1]:
             rows.insert(0, self.collages.vary(rng, *fooled[rng.integers(len(fooled))], image))
-        # The extra row keeps the shape valid when no crop has an object.
-        truth = pad_sequence([*map(torch.from_numpy, rows), torch.zeros(1, 5)], True, -1)[:-1]
-        truth = truth.to(device)
+        truth = _padded([each[each[:, 4] > OPEN] for each in rows]).to(device)
         boxes, logits, cells = self.network.predict(torch.from_numpy(images).to(device))
-        worst = repeats + int(false_alarms(logits.detach(), cells, truth)[repeats:].argmax())
+        judged, unknown = logits.detach(), None
+        if self.collages.open_classes.any():
+            regions = _padded([each[each[:, 4] <= OPEN] for each in rows])
+            open_classes = torch.from_numpy(self.collages.open_classes)[
+                OPEN - regions[..., 4].long()
+            ]
+            unknown = unknown_logits(cells, regions.to(device), open_classes.to(device))
+            judged = judged.masked_fill(unknown, -torch.inf)
+        worst = repeats + int(false_alarms(judged, cells, truth)[repeats:].argmax())
         fooled.append((images[worst].copy(), rows[worst]))
         with torch.autocast(device.type, enabled=False):
-            return aligned_losses(boxes, logits, cells, truth)
+            return aligned_losses(boxes, logits, cells, truth, unknown)
+
+
+def _padded(rows: list[np.ndarray]) -> torch.Tensor:
+    # The extra row keeps the shape valid when no crop has any.
+    return pad_sequence([*map(torch.from_numpy, rows), torch.zeros(1, 5)], True, -1)[:-1]

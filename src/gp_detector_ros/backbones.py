@@ -8,15 +8,14 @@ from typing import Any
 
 import timm
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from safetensors import SafetensorError
 from timm.layers import freeze_batch_norm_2d, resample_abs_pos_embed
 from torch import nn
 from torch.nn import functional
 
 from roomsight_core.errors import InputError, cause
+from roomsight_core.hub import WEIGHTS_FILE, hub_file
 
-HUB_FILE = "model.safetensors"
 POSITION_GRID = 24
 
 
@@ -122,21 +121,13 @@ def _pretrained(name: str, weights: Path | None) -> Any:
         raise InputError(f"timm has no backbone {name!r}")
     if weights and not weights.is_file():
         raise InputError(f"{weights}: no such file")
-    file = str(weights or _from_hub(name))
+    otherwise = "give a file with --set weights=FILE"
+    try:
+        repository = "" if weights else str(timm.get_pretrained_cfg_value(name, "hf_hub_id"))
+    except RuntimeError as error:
+        raise InputError(f"timm has no weights for {name!r}; {otherwise}") from error
+    file = str(weights or hub_file(repository, WEIGHTS_FILE, otherwise))
     try:
         return timm.create_model(name, pretrained=True, pretrained_cfg_overlay={"file": file})
     except (RuntimeError, KeyError, SafetensorError, pickle.UnpicklingError) as error:
         raise InputError(f"{file}: not the weights of {name}: {cause(error)[:200]}") from error
-
-
-def _from_hub(name: str) -> str:
-    """The cache comes first, so that training works on a drone's Wi-Fi."""
-    try:
-        repository = str(timm.get_pretrained_cfg_value(name, "hf_hub_id"))
-        cached = try_to_load_from_cache(repository, HUB_FILE)
-        return cached if isinstance(cached, str) else hf_hub_download(repository, HUB_FILE)
-    except Exception as error:  # The hub's client and its HTTP library each have their own kinds.
-        raise InputError(
-            f"could not download the weights of {name} ({cause(error)[:120]}); connect once, or "
-            "give a file with --set weights=FILE"
-        ) from error

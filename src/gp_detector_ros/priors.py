@@ -5,13 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any
 
-import cv2
 import numpy as np
 import shapely
 
 from gp_detector_ros.anchors import to_paper_frame
 from roomsight_core import boxes
-from roomsight_core.datasets.masks import decode_mask
 from roomsight_core.geometry import as_metres
 from roomsight_core.training.examples import Example
 from roomsight_core.training.recipe import TrainingData
@@ -85,13 +83,11 @@ class Priors:
 
 def _object_depths(example: Example) -> np.ndarray:
     """Each object's greatest depth under its mask, or with no mask its centre-cross depth."""
-    depth, sample = example.frame.depth, example.sample
+    depth = example.frame.depth
     if depth is None:
         return np.full(len(example.truth), np.nan)
     depths = centre_cross_depth(example.truth.boxes, depth)
-    for row, segmentation in enumerate(sample.segmentations or [] if sample else []):
-        if segmentation and sample:
-            mask = decode_mask(segmentation, sample.width, sample.height)
-            mask = cv2.resize(mask, depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    for row in range(len(depths)):
+        if (mask := example.mask(row)) is not None:
             depths[row] = np.fmax.reduce(as_metres(depth[mask > 0]), initial=np.nan)
     return depths

@@ -25,3 +25,8 @@ def staged(target: Path) -> Iterator[Path]:
         if fresh.is_dir() and target.is_dir():
             target.rename(Path(scratch, "old"))
         fresh.replace(target)
+
+
+def write_whole(target: Path, content: bytes) -> None:
+    with staged(target) as fresh:
+        fresh.write_bytes(content)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import cv2
 import numpy as np
 
 
@@ -38,6 +39,21 @@ def overlaps(first: np.ndarray, second: np.ndarray) -> np.ndarray:
     extent = np.maximum(high - low, 0)
     shared = extent[..., 0] * extent[..., 1]
     return shared / (areas(first)[:, None] + areas(second) - shared + 1e-12)
+
+
+def overlap(first: np.ndarray, second: np.ndarray) -> float:
+    """The IoU of two single boxes."""
+    return float(overlaps(first[None], second[None])[0, 0])
+
+
+def share_inside(boxes: np.ndarray, width: float, height: float) -> np.ndarray:
+    return areas(clip(boxes, width, height)) / (areas(boxes) + 1e-12)
+
+
+def mask_box(mask: np.ndarray) -> np.ndarray:
+    """The one box around a uint8 mask, in whole pixels."""
+    x, y, width, height = cv2.boundingRect(mask)
+    return np.array([x, y, x + width, y + height])
 
 
 def transform(boxes: np.ndarray, affine: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ class Detections:
     boxes_3d: np.ndarray | None = None
     """N x 6, given depth and a camera: x, y, z of the middle of the object's visible surface in the
     optical frame, then its extents, in metres. A row is NaN where depth is unknown."""
+    exhaustive: frozenset[str] | None = None
+    """Of true boxes: the classes whose every object has one, if that is not so of all classes."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "boxes", as_boxes(self.boxes))
@@ -50,13 +52,13 @@ class Detections:
         rows = np.atleast_1d(np.arange(len(self))[index])
         names = [self.names[row] for row in rows]
         boxes_3d = None if self.boxes_3d is None else self.boxes_3d[rows]
-        return Detections(self.boxes[rows], self.scores[rows], names, boxes_3d)
+        return Detections(self.boxes[rows], self.scores[rows], names, boxes_3d, self.exhaustive)
 
     def above(self, threshold: float) -> Detections:
         return self[self.scores >= threshold]
 
     def with_boxes(self, boxes: np.ndarray) -> Detections:
-        return Detections(boxes, self.scores, self.names)
+        return replace(self, boxes=boxes, boxes_3d=None)
 
     def to_json(self) -> list[dict[str, Any]]:
         return [

@@ -22,6 +22,8 @@ class Frame:
     """K, 3 x 3."""
     masks: list[np.ndarray] | None = None
     """One for each true box."""
+    seconds: float = 0.0
+    """Since its stream began."""
 
     def camera_or_assumed(self) -> np.ndarray:
         return assumed_camera(*self.rgb.shape[1::-1]) if self.camera is None else self.camera

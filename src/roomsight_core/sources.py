@@ -6,13 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from roomsight_core.bags.images import to_rgb
-from roomsight_core.bags.reading import Bag, is_bag
+from roomsight_core.bags.messages import SECOND
+from roomsight_core.bags.reading import Bag, Record, is_bag
 from roomsight_core.console import warn
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.folder import Folder
 from roomsight_core.errors import InputError
 from roomsight_core.frame import Frame
 from roomsight_core.images import IMAGE_SUFFIXES, read_depth, read_image
+from roomsight_core.inference.depth_pairing import USUAL_OFFSET, DepthPairing
 from roomsight_core.video import read_video
 
 
@@ -21,16 +23,16 @@ def is_stream(path: Path) -> bool:
     return is_bag(path) or (path.is_file() and path.suffix.lower() not in IMAGE_SUFFIXES)
 
 
-def read_frames(path: Path, topic: str | None = None) -> Iterator[Frame]:
-    """A bad picture among good ones is named in a warning and skipped."""
+def read_frames(path: Path, topic: str | None = None, depth: bool = False) -> Iterator[Frame]:
+    """A bad picture among good ones is named in a warning and skipped. `depth` is a bag's."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if is_bag(path):
-        frames = _bag_frames(Bag(path, topic))
+        frames = _bag_frames(Bag(path, topic), depth)
     elif path.is_dir():
         frames = _folder_frames(path)
     elif is_stream(path):
-        frames = (Frame(rgb, f"{path}#{index}") for index, rgb in enumerate(read_video(path)))
+        frames = read_video(path)
     else:
         frames = iter([Frame(read_image(path), str(path))])
     if (first := next(frames, None)) is None:
@@ -52,9 +54,29 @@ def _folder_frames(folder: Path) -> Iterator[Frame]:
             warn([f"{error}; skipped"])
 
 
-def _bag_frames(bag: Bag) -> Iterator[Frame]:
-    for index, record in enumerate(bag.records()):
+def _bag_frames(bag: Bag, depth: bool) -> Iterator[Frame]:
+    pairing, start = DepthPairing(), None
+    for index, record in enumerate(_colour_records(bag, pairing, depth)):
+        start = record.time if start is None else start
         try:
-            yield Frame(to_rgb(record.message), f"{bag.path}#{index}")
+            rgb = to_rgb(record.message)
         except InputError as error:
             warn([f"{bag.path}#{index}: {error}; skipped"])
+            continue
+        paired = pairing.find(record.message, rgb.shape, USUAL_OFFSET)
+        yield Frame(
+            rgb, f"{bag.path}#{index}", None, *paired, seconds=(record.time - start) / SECOND
+        )
+
+
+def _colour_records(bag: Bag, pairing: DepthPairing, depth: bool) -> Iterator[Record]:
+    """Each comes when the next has been read, since its depth may have been recorded after it."""
+    held: list[Record] = []
+    for record in bag.records(*(bag.inputs.values() if depth else ())):
+        if record.topic == bag.topic:
+            yield from held
+            held = [record]
+        else:
+            add = pairing.add_depth if record.topic == bag.inputs.get("depth") else pairing.add_info
+            add(bag.types[record.topic], bytes(record.cdr))
+    yield from held

@@ -8,12 +8,15 @@ from fractions import Fraction
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 
 from roomsight_core.atomic import staged
 from roomsight_core.errors import InputError, cause
+from roomsight_core.frame import Frame
 
 USUAL_RATE = Fraction(30)
+TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
 
 
 @contextmanager
@@ -35,12 +38,17 @@ def frame_rate(path: Path) -> Fraction:
         return (stream.average_rate or USUAL_RATE).limit_denominator(1001)
 
 
-def read_video(path: Path) -> Iterator[np.ndarray]:
-    """RGB frames, upright as a player would show them."""
+def read_video(path: Path) -> Iterator[Frame]:
+    """Upright, as a player would show it."""
     with _opened(path) as stream:
-        for frame in stream.container.decode(stream):  # type: ignore[attr-defined]
+        rate, start = stream.average_rate or USUAL_RATE, None
+        for index, frame in enumerate(stream.container.decode(stream)):  # type: ignore[attr-defined]
+            time = float(index / rate) if frame.time is None else frame.time
+            start = time if start is None else start
             rgb = frame.to_ndarray(format="rgb24")
-            yield np.ascontiguousarray(np.rot90(rgb, round(frame.rotation / 90)))
+            if turns := round(frame.rotation / 90) % 4:
+                rgb = cv2.rotate(rgb, TURNS[turns])
+            yield Frame(rgb, f"{path}#{index}", seconds=time - start)
 
 
 def write_video(pictures: Iterable[np.ndarray], path: Path, rate: Fraction) -> None:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import struct
 from functools import cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from rosbags.typesys import Stores, get_types_from_msg, get_typestore
-from rosbags.typesys.store import Typestore
 
 from roomsight_core.bags.definitions import VISION_MSGS
 from roomsight_core.detections import Detections
+
+if TYPE_CHECKING:
+    from rosbags.typesys.store import Typestore
 
 IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
@@ -24,6 +25,9 @@ CDR_PREAMBLE = 4  # bytes before a serialised message's first field
 
 @cache
 def typestore() -> Typestore:
+    # Imported here, since the overlay node uses the rest of this module without rosbags.
+    from rosbags.typesys import Stores, get_types_from_msg, get_typestore
+
     store = get_typestore(Stores.ROS2_JAZZY)
     for name, text in VISION_MSGS.items():
         store.register(get_types_from_msg(text, f"vision_msgs/msg/{name}"))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -58,6 +59,9 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
             _check_depth(depth, (width, height))
     except InputError as error:
         problems, depth = [f"{error}; the image is used without depth"], None
+    if label.exhaustive is not None:
+        truth = replace(truth, exhaustive=frozenset(map(class_name, label.exhaustive)))
+    masked = depth or label.exhaustive is not None
     sample = Sample(
         label.image or Path(label.image_name),
         width,
@@ -65,7 +69,9 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
         truth,
         depth,
         _camera(label, (width, height)),
-        [label.segmentations.get(row) for row in range(len(truth))] if depth else None,
+        [label.segmentations.get(row) for row in range(len(truth))] if masked else None,
+        label.capture,
+        label.mirrored,
         usable=not faults,
     )
     return sample, problems

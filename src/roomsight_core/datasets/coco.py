@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
+from roomsight_core.datasets.collected import SHOT_SUFFIX, SPARE, is_collected
 from roomsight_core.datasets.folder import Folder, read_text, split_named
 from roomsight_core.datasets.labels import Label, Reading
 from roomsight_core.errors import InputError, cause
@@ -25,6 +26,9 @@ class _Image(_Entry):
     height: int | None = None
     depth_file_name: str | None = None
     camera_matrix: list[float] | None = Field(default=None, min_length=9, max_length=9)
+    exhaustive_category_ids: list[str] | None = None
+    capture: str | None = None
+    filter: str | None = None
 
 
 class _Category(_Entry):
@@ -53,11 +57,16 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
         try:
             content = from_json(read_text(path))
             if isinstance(content, dict) and {"images", "annotations"} <= content.keys():
-                _read_file(_File.model_validate(content), path, split, folder, reading)
+                collected = is_collected(content, path)
+                reading.collected |= collected
+                if not (collected and path.stem == SPARE):
+                    _read_file(_File.model_validate(content), path, split, folder, reading)
         except InputError as error:
             reading.problems.append(str(error))
         except ValueError as error:
             reading.problems.append(f"{path}: not valid COCO JSON: {cause(error)}")
+    if reading.collected and (waiting := len(folder.with_suffix(SHOT_SUFFIX))):
+        reading.problems.append(f"{folder.root}: {waiting} frames wait for `roomsight refine`")
     return reading
 
 
@@ -77,7 +86,10 @@ def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into:
         except InputError as error:
             label.faults.append(str(error))
         label.split = split or folder.split_of(label.image) or "train"
-        label.camera = entry.camera_matrix
+        label.camera, label.capture = entry.camera_matrix, entry.capture
+        label.mirrored = entry.filter == "flip"
+        if entry.exhaustive_category_ids is not None:
+            label.exhaustive = [names[id] for id in entry.exhaustive_category_ids if id in names]
         if entry.width and entry.height:
             label.size = entry.width, entry.height
     for position, content in enumerate(file.annotations):

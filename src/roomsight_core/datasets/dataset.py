@@ -27,7 +27,9 @@ class Sample:
     depth: Path | None = None
     camera: np.ndarray | None = None
     segmentations: list[Any] | None = None
-    """COCO's value, or None, for each true box. Kept only where there is depth."""
+    """COCO's value, or None, for each true box. Kept only for depth, and if collected."""
+    capture: str | None = None
+    mirrored: bool = False
     usable: bool = True
     """False if the image or its label is faulty; the dataset's `problems` say how."""
 
@@ -49,6 +51,11 @@ class Dataset:
         if not samples:
             raise InputError(f"{self.root}: no image of {split} can be used: {self.problems[0]}")
         return samples
+
+
+def shares_captures(scored: Sequence[Sample], trained: Sequence[Sample]) -> bool:
+    """Whether a score is, in part, of frames from a capture that was trained on."""
+    return bool({each.capture for each in scored} & {each.capture for each in trained} - {None})
 
 
 def fingerprint(samples: Sequence[Sample]) -> str:

@@ -30,6 +30,10 @@ class Label:
     camera: list[float] | None = None
     segmentations: dict[int, Any] = field(default_factory=dict)
     """By position in `rows`."""
+    exhaustive: list[str] | None = None
+    """The classes whose every object has a box, if that is not so of all."""
+    capture: str | None = None
+    mirrored: bool = False
     faults: list[str] = field(default_factory=list)
 
 
@@ -38,3 +42,4 @@ class Reading:
     labels: list[Label] = field(default_factory=list)
     classes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    collected: bool = False

@@ -33,11 +33,11 @@ def load_dataset(
     for name, read in READERS.items():
         reading = read(folder, splits)
         dataset.problems += reading.problems
-        if reading.labels:
+        if reading.labels or reading.collected:
             dataset.formats.append(name)
             dataset.classes += reading.classes
             labels += reading.labels
-    if not labels:
+    if not dataset.formats:
         scope = "" if set(splits) == set(SPLITS) else f" for {' or '.join(splits)}"
         reason = f"{root}: no COCO JSON, VOC XML or YOLO labels found{scope}"
         raise InputError(dataset.problems[0] if dataset.problems else reason)
@@ -66,7 +66,8 @@ def load_dataset(
 
 def _map_classes(labels: list[Label], class_map: ClassMap, dataset: Dataset) -> None:
     """Before the checks, so that a bad box of a class that is left out costs nothing."""
-    present = set(map(class_map.find, dataset.classes))
+    names = set(dataset.classes)
+    present = set(map(class_map.find, names))
     if present <= {None}:
         raise InputError(f"{dataset.root}: it has none of {', '.join(class_map.groups)}")
     dataset.problems += [
@@ -82,6 +83,10 @@ def _map_classes(labels: list[Label], class_map: ClassMap, dataset: Dataset) -> 
             if (mapped := class_map.find(name))
         ]
         label.rows = [entry for _, entry in kept]
+        if label.exhaustive is not None:
+            # A merged class is exhaustive only if all its parts are.
+            open_ones = {class_map.find(name) for name in names if name not in label.exhaustive}
+            label.exhaustive = [name for name in dataset.classes if name not in open_ones]
         label.segmentations = {
             new: label.segmentations.get(old) for new, (old, _) in enumerate(kept)
         }

@@ -22,4 +22,4 @@ def decode_mask(segmentation: Any, width: int, height: int) -> np.ndarray:
         segmentation = rle.frPyObjects(segmentation, *segmentation["size"])
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
-        return rle.decode(segmentation)
+        return np.ascontiguousarray(rle.decode(segmentation))

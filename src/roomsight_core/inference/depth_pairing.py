@@ -14,6 +14,7 @@ from roomsight_core.errors import InputError, cause
 from roomsight_core.geometry import is_calibrated, same_shape, scaled_camera
 
 KEPT_FRAMES = 10
+USUAL_OFFSET = 0.05  # seconds that a pair's stamps may differ by
 PATIENCE = 1.0  # seconds without a pair before that is worth a warning
 ALIGNED = "use the aligned topic, such as aligned_depth_to_color/image_raw"
 

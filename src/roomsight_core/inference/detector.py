@@ -17,7 +17,7 @@ from roomsight_core.frame import Frame
 from roomsight_core.geometry import is_calibrated, same_shape
 from roomsight_core.inference.card import GRAPH_FILES, Card, read_card
 from roomsight_core.inference.lifting import lift
-from roomsight_core.inference.runtimes import OnnxRuntime, OpenVino, Runtime, uses_cuda
+from roomsight_core.inference.runtimes import CUDA, OnnxRuntime, OpenVino, Runtime, uses_cuda
 
 MOST_CANDIDATES = 1000
 MOST_DETECTIONS = 100
@@ -45,14 +45,15 @@ class Detector:
         self.threshold = self.card.threshold if threshold is None else threshold
         if not 0 <= self.threshold <= 1:
             raise InputError(f"the threshold must be from 0 to 1, not {threshold}")
-        cuda = uses_cuda(device)
-        self.graph = "float" if cuda else self.card.graph
-        path = folder / GRAPH_FILES[self.graph]
-        if not path.is_file():
-            raise InputError(f"{path}: missing from the model folder")
-        self.runtime = (
-            OnnxRuntime(path, "CUDAExecutionProvider") if cuda else OpenVino(path, threads)
-        )
+        self.runtime: Runtime
+        gpu = OnnxRuntime(_graph_file(folder, "float"), CUDA) if uses_cuda(device) else None
+        if gpu and gpu.started:
+            self.graph, self.runtime = "float", gpu
+        elif device == "cuda":
+            raise InputError("ONNX Runtime could not start CUDA; its own message above says why")
+        else:
+            self.graph = self.card.graph
+            self.runtime = OpenVino(_graph_file(folder, self.graph), threads)
         self._turn = threading.Lock()
 
     def __call__(
@@ -68,6 +69,13 @@ class Detector:
             return found
         size = frame.rgb.shape[1], frame.rgb.shape[0]
         return replace(found, boxes_3d=lift(found.boxes, size, frame.depth, frame.camera))
+
+
+def _graph_file(folder: Path, graph: str) -> Path:
+    path = folder / GRAPH_FILES[graph]
+    if not path.is_file():
+        raise InputError(f"{path}: missing from the model folder")
+    return path
 
 
 def _checked(rgb: np.ndarray, depth: np.ndarray | None, camera: np.ndarray | None) -> Frame:

@@ -13,10 +13,11 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from roomsight_core.errors import InputError
+from roomsight_core.errors import InputError, cause
 from roomsight_core.inference.input_size import Inputs
 
 DEVICES = ("auto", "cpu", "cuda")
+CUDA = "CUDAExecutionProvider"
 MOST_SHAPES = 8
 ONE_THREAD_SECONDS = 0.004
 """A network this quick keeps to one thread: waking others costs about what they save."""
@@ -82,7 +83,14 @@ class OnnxRuntime:
     def __init__(self, graph: Path, provider: str) -> None:
         import onnxruntime
 
-        self._session = onnxruntime.InferenceSession(graph, providers=[provider])
+        if provider == CUDA:
+            onnxruntime.preload_dlls()  # CUDA's libraries, where they came as wheels
+        try:
+            self._session = onnxruntime.InferenceSession(graph, providers=[provider])
+        except Exception as error:  # Its own kinds share no other base.
+            raise InputError(f"{graph}: ONNX Runtime cannot load it: {cause(error)}") from error
+        self.started = self._session.get_providers()[0] == provider
+        """False if it fell back to the CPU, as it does when the driver is too old."""
         self.name = f"ONNX Runtime on {self._session.get_providers()[0]}"
 
     def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
@@ -111,4 +119,4 @@ def _cuda_available() -> bool:
         return False
     import onnxruntime
 
-    return "CUDAExecutionProvider" in onnxruntime.get_available_providers()
+    return CUDA in onnxruntime.get_available_providers()

@@ -6,10 +6,12 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from builtin_interfaces.msg import Duration
+import numpy as np
+from builtin_interfaces.msg import Duration, Time
 from diagnostic_msgs.msg import DiagnosticStatus, KeyValue
 from geometry_msgs.msg import Point, Pose, Vector3
-from std_msgs.msg import ColorRGBA
+from sensor_msgs.msg import CameraInfo, Image
+from std_msgs.msg import ColorRGBA, Header
 from vision_msgs.msg import (
     BoundingBox3D,
     Detection2D,
@@ -24,9 +26,31 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from roomsight_core.detections import Detections
 from roomsight_core.drawing import class_colour
+from roomsight_core.frame import Frame
 
 MARKER_SECONDS = 1  # so that markers go when the camera stops
 CAPTION_HEIGHT = 0.06  # metres
+
+
+def header_like(source: Any) -> Header:
+    """From a header of rclpy's or of rosbags'."""
+    stamp = Time(sec=source.stamp.sec, nanosec=source.stamp.nanosec)
+    return Header(stamp=stamp, frame_id=source.frame_id)
+
+
+def image(header: Header, rgb: np.ndarray) -> Image:
+    height, width = rgb.shape[:2]
+    message = Image(header=header, height=height, width=width, encoding="rgb8", step=3 * width)
+    message.data.frombytes(np.ascontiguousarray(rgb).data.cast("B"))
+    return message
+
+
+def camera_info(header: Header, frame: Frame, distortion: tuple[float, ...]) -> CameraInfo:
+    (height, width), camera = frame.rgb.shape[:2], frame.camera_or_assumed()
+    info = CameraInfo(header=header, height=height, width=width, distortion_model="plumb_bob")
+    info.d, info.k, info.r = distortion, camera.ravel(), np.eye(3).ravel()
+    info.p = np.column_stack([camera, np.zeros(3)]).ravel()
+    return info
 
 
 def _result(name: str, score: float) -> ObjectHypothesisWithPose:

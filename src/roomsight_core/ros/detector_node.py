@@ -3,31 +3,24 @@
 from __future__ import annotations
 
 import sys
-import time
 from typing import Any
 
-import cv2
 import numpy as np
-import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
 from rcl_interfaces.msg import SetParametersResult
-from rclpy.clock import Clock, ClockType
-from rclpy.exceptions import ParameterException
-from rclpy.executors import ExternalShutdownException
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from vision_msgs.msg import LabelInfo
 
-from roomsight_core.bags.images import to_rgb
 from roomsight_core.bags.messages import stamp_of, typestore
-from roomsight_core.errors import InputError, cause
-from roomsight_core.inference.depth_pairing import DepthPairing
+from roomsight_core.errors import InputError
+from roomsight_core.frame import Frame
 from roomsight_core.inference.detector import Detector
-from roomsight_core.inference.health import Health
-from roomsight_core.inference.newest import NewestWorker
 from roomsight_core.inference.tracking import Tracker
 from roomsight_core.ros import conversions, parameters
-from roomsight_core.ros.inputs import LATCHED, Input
+from roomsight_core.ros.camera import CameraInputs
+from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.outputs import Outputs
+from roomsight_core.ros.running import run_node, steady_clock
 
 REPORT_SECONDS = 0.5
 WARNING_SECONDS = 2.0
@@ -42,8 +35,7 @@ class DetectorNode(LifecycleNode):
         super().__init__(name)
         self._kinds = kinds
         self._detector: Detector | None = None
-        self._worker: NewestWorker[tuple[str, bytes, float]] | None = None
-        self._inputs: dict[str, Input] = {}
+        self._camera: CameraInputs | None = None
         self._failure = self._warned = ""
         self._announced: float | None = None
         self.add_on_set_parameters_callback(self._check_parameters)
@@ -52,9 +44,7 @@ class DetectorNode(LifecycleNode):
         self._outputs = Outputs(self)
         self._labels = self.create_publisher(LabelInfo, "label_info", LATCHED)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
-        # A steady clock: under simulated time with no bag playing, the node must still say so.
-        steady = Clock(clock_type=ClockType.STEADY_TIME)
-        self.create_timer(REPORT_SECONDS, self._report, clock=steady)
+        self.create_timer(REPORT_SECONDS, self._report, clock=steady_clock())
 
     def value(self, parameter: str) -> Any:
         return self.get_parameter_or(parameter).value
@@ -95,27 +85,15 @@ class DetectorNode(LifecycleNode):
         return SUCCESS
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
-        self._health, self._pairing, self._tracker = Health(), DepthPairing(), Tracker()
-        worker = self._worker = NewestWorker(self._process)
-
-        def receive(kind: str, cdr: bytes) -> None:
-            self._health.note_received(dropped=worker.offer((kind, cdr, time.monotonic())))
-
-        # Messages that wait together are taken in this order, so colour finds its depth there.
-        self._inputs = {
-            "camera_info": Input(self, "camera_info", self._pairing.add_info),
-            "depth": Input(self, "depth", self._pairing.add_depth),
-            "image": Input(self, "image", receive),
-        }
-        self.get_logger().info(f"detecting on {self._inputs['image'].topic}")
+        self._tracker = Tracker()
+        self._camera = CameraInputs(self, self._process, lambda: self.value("max_depth_offset"))
+        self.get_logger().info(f"detecting on {self._camera.topic}")
         return SUCCESS
 
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
-        while self._inputs:
-            self._inputs.popitem()[1].close()
-        if self._worker:
-            self._worker.stop()
-        self._worker = None
+        if self._camera:
+            self._camera.close()
+        self._camera = None
         return SUCCESS
 
     def on_cleanup(self, state: Any) -> TransitionCallbackReturn:
@@ -129,24 +107,14 @@ class DetectorNode(LifecycleNode):
         chosen = self.value("threshold")
         return detector.card.threshold if chosen == parameters.MODELS_OWN else float(chosen)
 
-    def _process(self, frame: tuple[str, bytes, float]) -> None:
-        kind, cdr, arrival = frame
+    def _process(self, frame: Frame, image: Any) -> None:
         detector = self._detector
-        assert detector, "the worker is stopped before the model is unloaded"
-        try:
-            image: Any = typestore().deserialize_cdr(cdr, kind)
-            rgb = to_rgb(image)
-            detector.threshold = self._threshold(detector)
-            found = detector(
-                rgb, *self._pairing.find(image, rgb.shape, self.value("max_depth_offset"))
-            )
-            if wanted := parameters.class_filter(self.value("classes")):
-                found = found[np.array([name in wanted for name in found.names], bool)]
-            self._outputs.publish(image.header, found, self._tracker.update(found, stamp_of(image)))
-        except Exception as error:  # No frame, however odd, may end the worker.
-            self._health.note_skipped(cause(error))
-        else:
-            self._health.note_processed(arrival)
+        assert detector, "the camera is closed before the model is unloaded"
+        detector.threshold = self._threshold(detector)
+        found = detector(frame.rgb, frame.depth, frame.camera)
+        if wanted := parameters.class_filter(self.value("classes")):
+            found = found[np.array([name in wanted for name in found.names], bool)]
+        self._outputs.publish(image.header, found, self._tracker.update(found, stamp_of(image)))
 
     def _announce(self, detector: Detector) -> None:
         threshold = self._threshold(detector)
@@ -164,23 +132,22 @@ class DetectorNode(LifecycleNode):
             "model": self.value("model"),
             "runtime": f"{self._detector.runtime.name}, {self._detector.graph}",
         }
-        if not self._worker:
+        if not self._camera:
             return DiagnosticStatus.WARN, "not active", values
-        publishers = {name: each.follow_publishers() for name, each in self._inputs.items()}
-        for name, each in self._inputs.items():
-            values |= {f"{name}_topic": each.topic, f"{name}_publishers": publishers[name]}
-        values |= self._health.values()
-        values |= {"with_depth": self._pairing.paired, "depth_offset_s": self._pairing.offset}
-        trouble = self._health.trouble(self._inputs["image"].topic, publishers["image"])
-        if trouble := trouble or self._pairing.trouble():
-            return DiagnosticStatus.WARN, trouble, values
-        return DiagnosticStatus.OK, "detecting" if self._health.received else "waiting", values
+        trouble, figures = self._camera.report()
+        if trouble:
+            return DiagnosticStatus.WARN, trouble, values | figures
+        return (
+            DiagnosticStatus.OK,
+            "detecting" if figures["received"] else "waiting",
+            values | figures,
+        )
 
     def _report(self) -> None:
         if self._detector:
             self._announce(self._detector)
         level, text, values = self._status()
-        trouble = text if self._worker and level != DiagnosticStatus.OK else ""
+        trouble = text if self._camera and level != DiagnosticStatus.OK else ""
         if trouble and trouble != self._warned:
             self.get_logger().warning(trouble, throttle_duration_sec=WARNING_SECONDS)
         self._warned = trouble
@@ -192,26 +159,13 @@ class DetectorNode(LifecycleNode):
 
 def run(name: str, kinds: tuple[str, ...]) -> None:
     """A node's `main`."""
-    # OpenCV's thread pool spins between frames, for work that takes microseconds.
-    cv2.setNumThreads(1)
-    try:
-        rclpy.init()
+
+    def start() -> DetectorNode:
         node = DetectorNode(name, kinds)
-    except (ParameterException, RuntimeError) as error:
-        sys.exit(f"{name}: {cause(error)}")
-    try:
         if node.value("autostart"):
             if node.trigger_configure() != SUCCESS:
                 sys.exit(1)
             node.trigger_activate()
-        rclpy.spin(node)
-    except (KeyboardInterrupt, ExternalShutdownException):
-        pass
-    except RuntimeError:
-        # A signal can shut the context down in the middle of a callback.
-        if rclpy.ok():
-            raise
-    finally:
-        node.on_cleanup(None)
-        node.destroy_node()
-        rclpy.try_shutdown()
+        return node
+
+    run_node(start, lambda node: node.on_cleanup(None))

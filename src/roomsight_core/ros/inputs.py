@@ -30,10 +30,13 @@ class Input:
 
     def __init__(self, node: Node, name: str, receive: Callable[[str, bytes], None]) -> None:
         self._node, self._receive = node, receive
-        self._kinds, suffix = INPUTS[name]
-        base = node.resolve_topic_name(name)
-        self._topics = [base, base + suffix] if suffix else [base]
-        self._subscribe(base, self._kinds[0], latched=False)
+        self._kinds, self._suffix = INPUTS[name]
+        self.look_at(node.resolve_topic_name(name))
+        self._subscribe(self._topics[0], self._kinds[0], latched=False)
+
+    def look_at(self, topic: str) -> None:
+        """From the next `follow_publishers` on."""
+        self._topics = [topic, topic + self._suffix] if self._suffix else [topic]
 
     def _subscribe(self, topic: str, kind: str, latched: bool) -> None:
         self.topic, self._form = topic, (topic, kind, latched)

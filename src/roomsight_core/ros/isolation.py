@@ -13,8 +13,13 @@ DOMAINS = range(20, 101)  # higher ids have ports in Linux's ephemeral range
 def isolate() -> None:
     """Set the environment, for rclpy here and for the nodes that are started from here."""
     others = [domain for domain in DOMAINS if str(domain) != os.environ.get("ROS_DOMAIN_ID")]
+    os.environ["ROS_DOMAIN_ID"] = str(others[os.getpid() % len(others)])
+    keep_local()
+
+
+def keep_local() -> None:
+    """Only programs on this machine will find, or reach, the nodes made after this."""
     os.environ.update(
-        ROS_DOMAIN_ID=str(others[os.getpid() % len(others)]),
         ROS_AUTOMATIC_DISCOVERY_RANGE="LOCALHOST",
         **dict.fromkeys(PROFILE_VARIABLES, str(PROFILE)),
     )

@@ -34,15 +34,17 @@ class NodeProcess:
 
 
 @contextmanager
-def node_process(module: str, namespace: str, parameters: dict[str, Any]) -> Iterator[NodeProcess]:
+def node_process(
+    module: str, namespace: str, parameters: dict[str, Any], camera: bool = False
+) -> Iterator[NodeProcess]:
     with tempfile.TemporaryDirectory() as scratch:
         # JSON is YAML with every string quoted: a model called `yes` or `a: b` stays a path.
         settings, log = Path(scratch, "parameters.yaml"), Path(scratch, "node.log")
         content = {"/**": {"ros__parameters": parameters}}
         settings.write_text(json.dumps(content, ensure_ascii=False), encoding="utf-8")
         arguments = ["--ros-args", "--params-file", str(settings), "-r", f"__ns:={namespace}"]
-        # A node publishes no images, so the large segment would only cost it 64 MB.
-        environment = {k: v for k, v in os.environ.items() if k not in PROFILE_VARIABLES}
+        # Unless it publishes images as a camera does, the large segment would only cost it 64 MB.
+        environment = {k: v for k, v in os.environ.items() if camera or k not in PROFILE_VARIABLES}
         prctl = ctypes.CDLL(None).prctl
         with log.open("wb") as output:
             process = subprocess.Popen(

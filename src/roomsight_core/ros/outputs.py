@@ -6,7 +6,6 @@ from typing import Any
 
 from rclpy.node import Node
 from rclpy.qos_overriding_options import QoSOverridingOptions
-from std_msgs.msg import Header
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
@@ -27,11 +26,7 @@ class Outputs:
         )
 
     def publish(self, source_header: Any, found: Detections, ids: list[int]) -> None:
-        header = Header(frame_id=source_header.frame_id)
-        header.stamp.sec, header.stamp.nanosec = (
-            source_header.stamp.sec,
-            source_header.stamp.nanosec,
-        )
+        header = conversions.header_like(source_header)
         self._flat.publish(conversions.detection_array(header, found, ids))
         if found.boxes_3d is not None and self._solid.get_subscription_count():
             self._solid.publish(conversions.detection_3d_array(header, found, ids))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from roomsight_core.boxes import mask_box
 from roomsight_core.detections import Detections
 from roomsight_core.frame import Frame
 from roomsight_core.scene.camera import Camera
@@ -23,10 +24,9 @@ def render(room: Room, camera: Camera) -> Frame:
     for index, placed in enumerate(room.contents, 1):
         if placed.thing.name:
             mask = (canvas.ids == index).view(np.uint8)
-            x, y, width, height = cv2.boundingRect(mask)
-            if width:
-                clear = cv2.countNonZero(mask) >= LEAST_VISIBLE * whole[index - 1]
-                rows.append(([x, y, x + width, y + height], float(clear), placed.thing.name))
+            if area := cv2.countNonZero(mask):
+                clear = area >= LEAST_VISIBLE * whole[index - 1]
+                rows.append((mask_box(mask), float(clear), placed.thing.name))
                 masks.append(mask)
     rgb = cv2.GaussianBlur(canvas.rgb, (3, 3), 0.5)
     depth = 1 / np.maximum(canvas.nearness, 1e-3)

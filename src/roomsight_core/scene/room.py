@@ -41,6 +41,10 @@ class Placed:
     """The middle of its underside."""
     yaw: float = 0.0
 
+    @property
+    def middle(self) -> np.ndarray:
+        return self.foot + np.array([0, 0, self.thing.size[2] / 2])
+
     def frames(self) -> np.ndarray:
         """`CUBE`, in the room."""
         cos, sin = np.cos(self.yaw), np.sin(self.yaw)
@@ -59,6 +63,9 @@ class Room:
     """The direction to the light."""
     tint: np.ndarray
 
+    def find(self, name: str) -> Placed:
+        return next(placed for placed in self.contents if placed.thing.name == name)
+
 
 def product(name: str, size: tuple[float, float, float], hue: float) -> Thing:
     """A package whose print depends on its name alone, so that it is the same in every room."""
@@ -71,15 +78,20 @@ def product(name: str, size: tuple[float, float, float], hue: float) -> Thing:
     return Thing(np.array(size), faces, name)
 
 
-def products() -> list[Thing]:
+def products(count: int = 3) -> list[Thing]:
     return [
         product("cereal box", (0.24, 0.11, 0.32), 0.13),
         product("tea tin", (0.17, 0.17, 0.21), 0.38),
         product("tool case", (0.32, 0.18, 0.17), 0.99),
-    ]
+        product("soap pack", (0.2, 0.12, 0.24), 0.58),
+        product("rice bag", (0.22, 0.15, 0.28), 0.78),
+        product("paint can", (0.18, 0.18, 0.25), 0.06),
+    ][:count]
 
 
-def furnish(rng: np.random.Generator, things: list[Thing], look_alikes: int = 8) -> Room:
+def furnish(
+    rng: np.random.Generator, things: list[Thing], look_alikes: int = 8, pitch: float = SPOT_PITCH
+) -> Room:
     """A new room: other walls, light and furniture, with `things` near its middle."""
     shell = Thing(ROOM_SIZE, [textures.material(rng, 256) for _ in CUBE])
     usual = np.mean([thing.size for thing in things])
@@ -87,7 +99,7 @@ def furnish(rng: np.random.Generator, things: list[Thing], look_alikes: int = 8)
         Thing(usual * rng.uniform(0.5, 1.6, 3), [textures.printed(rng)] * 6)
         for _ in range(look_alikes)
     ]
-    grid = (np.indices((4, 4)).reshape(2, -1).T - 1.5) * SPOT_PITCH
+    grid = (np.indices((4, 4)).reshape(2, -1).T - 1.5) * pitch
     spots = sorted(rng.permutation(grid)[: len(things) + look_alikes], key=np.linalg.norm)
     contents = _along_the_walls(rng)
     for thing, spot in zip([*things, *strangers], spots, strict=True):

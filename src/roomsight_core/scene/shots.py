@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from roomsight_core.scene.render import render
 from roomsight_core.scene.room import Thing, furnish
 
 VIEWS_A_ROOM = 4
+ROBOT_HEIGHT, ROBOT_VIEW = 0.3, np.radians(87)
 
 
 def snapshots(rng: np.random.Generator, things: list[Thing]) -> Iterator[Frame]:
@@ -24,6 +26,16 @@ def snapshots(rng: np.random.Generator, things: list[Thing]) -> Iterator[Frame]:
             )
             at = rng.normal([0, 0, 0.5], [0.5, 0.5, 0.25])
             yield render(room, Camera.looking(position, at))
+
+
+def robot_views(rng: np.random.Generator, things: list[Thing]) -> Iterator[Frame]:
+    """Endless views from a ground robot's wide camera, in ever new rooms."""
+    while True:
+        room = furnish(rng, things)
+        for _ in range(VIEWS_A_ROOM):
+            position = _around(rng.uniform(0, 2 * np.pi), rng.uniform(1.7, 2.8), ROBOT_HEIGHT)
+            at = rng.normal([0, 0, ROBOT_HEIGHT + 0.15], [0.4, 0.4, 0.1])
+            yield render(room, replace(Camera.looking(position, at), field_of_view=ROBOT_VIEW))
 
 
 def walk(rng: np.random.Generator, things: list[Thing], frames: int) -> Iterator[Frame]:
@@ -39,7 +51,7 @@ def pass_by(
 ) -> Iterator[Frame]:
     """An arc around one object with nothing in the way, which crosses the picture meanwhile."""
     room = furnish(rng, [thing], look_alikes=0)
-    target = room.contents[-1].foot + np.array([0, 0, thing.size[2] / 2])
+    target = room.contents[-1].middle
     start, rise = rng.uniform(0, 2 * np.pi), rng.uniform(0.1, 0.9)
     for share in np.linspace(-0.5, 0.5, frames):
         angle = start + share

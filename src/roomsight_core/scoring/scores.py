@@ -12,7 +12,7 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from roomsight_core.boxes import to_xywh
+from roomsight_core.boxes import overlaps, to_xywh
 from roomsight_core.detections import Detections
 
 SCORE_FLOOR = 0.01
@@ -86,6 +86,7 @@ def score(truths: Sequence[Detections], found: Sequence[Detections]) -> Scores:
     """Score each image's detections against its true boxes."""
     if len(truths) != len(found):
         raise ValueError(f"{len(truths)} images have truth but {len(found)} have detections")
+    found = [_judged(truth, each) for truth, each in zip(truths, found, strict=True)]
     names = sorted({name for image in [*truths, *found] for name in image.names})
     if not names:
         return Scores({})
@@ -109,6 +110,14 @@ def score(truths: Sequence[Detections], found: Sequence[Detections]) -> Scores:
             precision=evaluation.eval["precision"][:, :, index, 0, 0],
         )
     return Scores(classes)
+
+
+def _judged(truth: Detections, found: Detections) -> Detections:
+    """Where a class may stand with no box, its detections count only on a labelled object."""
+    if truth.exhaustive is None:
+        return found
+    known = np.array([name in truth.exhaustive for name in found.names], bool)
+    return found[known | (overlaps(found.boxes, truth.boxes).max(1, initial=0) >= 0.5)]
 
 
 def _as_coco(images: Sequence[Detections], names: list[str]) -> COCO:

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
 import torch
 from pydantic import BaseModel
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import load_file, save_file
+from safetensors import SafetensorError
+from safetensors.torch import load, save_file
 
 from roomsight_core.atomic import staged
 from roomsight_core.errors import InputError
+from roomsight_core.training.team import Team
 
 
 class History(BaseModel):
@@ -40,21 +42,30 @@ class Checkpoint:
             metadata = {"job": self.job, "history": history.model_dump_json()}
             save_tensors(tensors, fresh, metadata)
 
-    def restore(self, network: torch.nn.Module, optimizers: list[torch.optim.Optimizer]) -> History:
-        if not self.path.exists():
+    def restore(
+        self, network: torch.nn.Module, optimizers: list[torch.optim.Optimizer], team: Team
+    ) -> History:
+        """From the leader's file: the others may be on other machines."""
+        if not team.agree(self.job):
+            raise InputError("the processes of this training have different data or settings")
+        content = team.leaders(self.path.read_bytes() if team.leads and self.path.exists() else b"")
+        if not content:
             return History()
         try:
-            with safe_open(self.path, "pt") as file:
-                metadata = file.metadata() or {}
+            tensors = load(content)
         except SafetensorError as error:
             raise InputError(f"{self.path}: damaged; delete it to start afresh") from error
+        # safetensors gives the metadata of a file only; it is in the JSON after the length.
+        metadata = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")]).get(
+            "__metadata__", {}
+        )
         if metadata.get("job") != self.job:
             raise InputError(
                 f"{self.path}: an unfinished training with other data or settings; repeat its "
                 "command to resume it, or delete this file to start afresh"
             )
         parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
-        for name, value in load_file(self.path).items():
+        for name, value in tensors.items():
             owner, _, rest = name.partition("/")
             parts[owner][rest] = value
         network.load_state_dict(parts["network"])

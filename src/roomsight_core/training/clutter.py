@@ -6,6 +6,8 @@ detector fires on anything of the right colour.
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import cv2
 import numpy as np
 
@@ -20,14 +22,29 @@ SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 
 def clutter(rng: np.random.Generator, count: int) -> tuple[list[Example], list[np.ndarray]]:
     """Heaps of plain and printed patches of every size, shape and slant; and those patches."""
-    makers = (textures.material, textures.printed, textures.printed)
-    surfaces = [makers[index % 3](rng, TEXTURE_SIDE) for index in range(count)]
-    pictures = []
+    surfaces, pictures = _surfaces(rng, count), []
     for _ in range(count):
         pictures.append(_heap(rng, surfaces))
         # Each heap becomes a surface of later ones, which gives them detail at every scale.
         surfaces.append(_framed(rng, pictures[-1]))
     return [Example(Frame(picture)) for picture in pictures], surfaces
+
+
+def other_background(rng: np.random.Generator, frame: Frame) -> Frame:
+    """Everything outside the frame's masks replaced, by clutter that has no depth."""
+    assert frame.masks
+    size, kept = frame.rgb.shape[1::-1], np.maximum.reduce(frame.masks)
+    picture = cv2.resize(_heap(rng, _surfaces(rng, 12)), size)
+    weight = cv2.GaussianBlur(kept.astype(np.float32), (3, 3), 0.7)
+    depth = frame.depth
+    if depth is not None:
+        depth = depth * cv2.resize(kept, depth.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    return replace(frame, rgb=cv2.blendLinear(frame.rgb, picture, weight, 1 - weight), depth=depth)
+
+
+def _surfaces(rng: np.random.Generator, count: int) -> list[np.ndarray]:
+    makers = (textures.material, textures.printed, textures.printed)
+    return [makers[index % 3](rng, TEXTURE_SIDE) for index in range(count)]
 
 
 def _framed(rng: np.random.Generator, picture: np.ndarray) -> np.ndarray:

@@ -8,12 +8,14 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import cv2
+import numpy as np
 
 from roomsight_core.datasets.dataset import Sample
+from roomsight_core.datasets.masks import decode_mask
 from roomsight_core.detections import Detections
 from roomsight_core.frame import Frame
 from roomsight_core.geometry import scaled_camera
-from roomsight_core.images import decode_rgb, encode_jpeg, read_depth, read_image
+from roomsight_core.images import decode_rgb, encode_jpeg, read_depth, read_image, resized
 
 RAW_BYTES = 2**30
 """Pictures beyond this much memory are held as JPEG, at a tenth of the size."""
@@ -30,6 +32,27 @@ class Example:
     @property
     def frame(self) -> Frame:
         return replace(self._frame, rgb=decode_rgb(self._jpeg)) if self._jpeg else self._frame
+
+    @property
+    def collected(self) -> bool:
+        return self.truth.exhaustive is not None
+
+    def mask(self, row: int) -> np.ndarray | None:
+        sample = self.sample
+        if not (sample and sample.segmentations and sample.segmentations[row]):
+            return None
+        mask = decode_mask(sample.segmentations[row], sample.width, sample.height)
+        return (resized(255 * mask, self.width, self.height) > 127).view(np.uint8)
+
+    def masks(self) -> list[np.ndarray]:
+        """An object with no mask fills its box."""
+        masks = []
+        for row, (x1, y1, x2, y2) in enumerate(self.truth.boxes.round().astype(int)):
+            if (mask := self.mask(row)) is None:
+                mask = np.zeros((self.height, self.width), np.uint8)
+                mask[y1:y2, x1:x2] = 1
+            masks.append(mask)
+        return masks
 
 
 def load_examples(samples: Sequence[Sample], long_side: int, depth: bool = False) -> list[Example]:

@@ -86,7 +86,7 @@ def write_model(
     alarms = detect_all(runtimes[card.graph], card, empty)
     with_empty = score(truths + [one.truth for one in empty], found[card.graph] + alarms)
     card.threshold = choose_threshold(with_empty)
-    card.scores = scores[card.graph].to_json(card.threshold) | {
+    card.scores |= scores[card.graph].to_json(card.threshold) | {
         "images": len(validation),
         "map50_by_graph": map50,
     }

@@ -15,6 +15,7 @@ from roomsight_core.training.budget import Budget
 from roomsight_core.training.checkpoint import Checkpoint, History
 from roomsight_core.training.hardware import has_bf16, keep_freed_memory
 from roomsight_core.training.recipe import Recipe
+from roomsight_core.training.team import Team
 
 CHECKPOINT_SECONDS = 10.0
 CHECKPOINT_SHARE = 0.02  # of the time, at most
@@ -30,16 +31,17 @@ def fit(
     recipe: Recipe,
     budget: Budget,
     seed: int,
-    device: torch.device,
+    team: Team,
     checkpoint: Checkpoint,
     validate: Callable[[], dict[str, float]],
 ) -> History:
     """Train `recipe.network` in place, from the checkpoint if there is one."""
     keep_freed_memory()
+    device = team.device
     network = recipe.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimizers = recipe.optimizers()
     peaks = [[group["lr"] for group in optimizer.param_groups] for optimizer in optimizers]
-    history = checkpoint.restore(network, optimizers)
+    history = checkpoint.restore(network, optimizers, team)
     if history.step:
         say(f"Resuming at step {history.step}, {history.seconds:.0f} s in.")
     weights = [weight for weight in network.parameters() if weight.requires_grad]
@@ -54,11 +56,12 @@ def fit(
                 for group, peak in zip(optimizer.param_groups, rates, strict=True):
                     group["lr"] = peak * recipe.rate(history.step, progress)
             # Each step has its own seed, so that a resumed run draws what an unbroken one would.
-            rng = np.random.default_rng([seed, history.step])
+            rng = np.random.default_rng([seed, history.step, team.rank])
             torch.default_generator.manual_seed(int(rng.integers(2**63)))
             with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
                 terms = recipe.losses(rng, device)
             torch.stack(list(terms.values())).sum().backward()
+            seconds = team.average(weights, time.monotonic() - start)
             if torch.nn.utils.clip_grad_norm_(weights, MOST_GRADIENT_NORM, foreach=True).isfinite():
                 for optimizer in optimizers:
                     optimizer.step()
@@ -68,9 +71,11 @@ def fit(
                 raise InputError(f"training diverged at step {last_sound}; try another --seed")
             for optimizer in optimizers:
                 optimizer.zero_grad()
-            recent.append({name: term.item() for name, term in terms.items()})
             history.step += 1
-            history.seconds = time.monotonic() - start
+            history.seconds = seconds
+            if not team.leads:
+                continue
+            recent.append({name: term.item() for name, term in terms.items()})
             if progress * LOSS_POINTS >= len(history.losses):
                 means = {name: float(np.mean([step[name] for step in recent])) for name in terms}
                 history.losses.append((history.seconds, means))
@@ -88,7 +93,9 @@ def fit(
                 pause = max(CHECKPOINT_SECONDS, (time.monotonic() - before) / CHECKPOINT_SHARE)
                 next_save = history.seconds + pause
             display.show(history, budget.progress(history.step, history.seconds))
-    checkpoint.save(network, optimizers, history)
+    team.disband()
+    if team.leads:
+        checkpoint.save(network, optimizers, history)
     network.eval()
     return history
 

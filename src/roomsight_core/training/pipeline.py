@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import torch
 
 from roomsight_core import boxes
 from roomsight_core.atomic import staged
-from roomsight_core.console import say, warn
+from roomsight_core.console import console, say, warn
 from roomsight_core.datasets.class_map import parse_classes
-from roomsight_core.datasets.dataset import Dataset, Sample, fingerprint
+from roomsight_core.datasets.dataset import Dataset, Sample, fingerprint, shares_captures
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.errors import InputError
@@ -23,7 +24,7 @@ from roomsight_core.sampling import spread, thinned
 from roomsight_core.scoring.scores import score
 from roomsight_core.sources import read_frames
 from roomsight_core.training.checkpoint import Checkpoint
-from roomsight_core.training.clutter import clutter
+from roomsight_core.training.clutter import clutter, other_background
 from roomsight_core.training.examples import RAW_BYTES, Example, load_examples
 from roomsight_core.training.export import Eager
 from roomsight_core.training.finish import MOST_SCORED, detect_all, write_model
@@ -31,33 +32,41 @@ from roomsight_core.training.hardware import training_device
 from roomsight_core.training.job import Job
 from roomsight_core.training.loop import fit
 from roomsight_core.training.recipe import Recipe, TrainingData
+from roomsight_core.training.team import Team
 
 SPARE_DETAIL = 1.25  # pictures are held this much larger than the input, for zooming in
 MOST_BACKGROUNDS = 1000
 HELD_BACKGROUNDS = 0.15
 UNSEEN_CLUTTER = 100
 WATCHED_IMAGES = 40
+FARTHER = 3  # times as far off as in a capture: how a robot sees a collected object
 
 
-def train(job: Job, recipe: Recipe) -> Card:
+def train(job: Job, recipe: Recipe) -> Card | None:
+    """Under `torchrun`, only the first process writes the model and returns its card."""
     job.check_out()
-    device = training_device(job.device)
+    team = Team(training_device(job.device))
+    console.quiet = not team.leads
     class_map = parse_classes(job.classes)
     dataset = load_dataset(job.dataset, ("train", "val"), class_map)
     warn(dataset.problems)
     if recipe.needs_depth:
         _require_depth(dataset, job.kind)
     samples, held = _split(dataset)
+    samples = [sample for sample in samples if not (job.upright and sample.mirrored)]
     classes = _classes(dataset, samples)
     long_sides = [max(sample.width, sample.height) for sample in samples]
     fractions = [
-        boxes.sizes(sample.truth.boxes[sample.truth.scores > 0]) / side
+        boxes.sizes(sample.truth.boxes[sample.truth.scores > 0])
+        / (side if sample.truth.exhaustive is None else side * FARTHER)
         for sample, side in zip(samples, long_sides, strict=True)
     ]
     size = recipe.choose_input_size(np.concatenate(fractions), int(np.median(long_sides)))
     detail = round(SPARE_DETAIL * size.long_side)
     backgrounds, unseen = _backgrounds(job, detail)
     examples = load_examples(samples, detail, recipe.needs_depth)
+    if not recipe.takes_open_labels:
+        examples = _closed(examples, classes, job.seed)
     data = TrainingData(classes, examples, backgrounds, job.upright)
     validation = load_examples(spread(held, MOST_SCORED), 2 * size.long_side, recipe.needs_depth)
 
@@ -85,10 +94,14 @@ def train(job: Job, recipe: Recipe) -> Card:
         averages = score([example.truth for example in watched], found).averages()
         return {name: averages[name] or 0.0 for name in ("map50", "map50_95")}
 
-    say(f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {device}.")
+    place = f"{team.device}, in {team.size} processes" if team.size > 1 else team.device
+    say(f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {place}.")
     checkpoint = Checkpoint(job.checkpoint, json.dumps([card.model_dump(), settings]))
-    history = fit(recipe, job.budget, job.seed, device, checkpoint, validate)
+    history = fit(recipe, job.budget, job.seed, team, checkpoint, validate)
+    if not team.leads:
+        return None
 
+    card.scores = {"same_capture": shares_captures(held, samples)}
     say("Exporting, quantising and scoring.")
     card.recipe = settings | {"steps": history.step, "seconds": round(history.seconds, 1)}
     empty = unseen + clutter(np.random.default_rng([job.seed, 1]), UNSEEN_CLUTTER)[0]
@@ -111,6 +124,17 @@ def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
         f"{len(samples) - len(kept) - len(held)} neighbours as a gap."
     )
     return kept, held
+
+
+def _closed(examples: list[Example], classes: list[str], seed: int) -> list[Example]:
+    """Where an object may stand with no box, the background is replaced and cannot be taught."""
+    rng = np.random.default_rng(seed)
+    for index, example in enumerate(examples):
+        exhaustive = example.truth.exhaustive
+        if exhaustive is not None and example.truth and not exhaustive.issuperset(classes):
+            frame = other_background(rng, replace(example.frame, masks=example.masks()))
+            examples[index] = Example(replace(frame, masks=None), True, example.sample)
+    return examples
 
 
 def _require_depth(dataset: Dataset, kind: str) -> None:

@@ -40,6 +40,8 @@ class Recipe(ABC):
     """Called with `InputSize.inputs`, it gives the deployed graph's `boxes` and `scores`."""
     nms_iou: float = 0.5
     needs_depth: bool = False
+    takes_open_labels: bool = False
+    """Whether its loss leaves alone a class that may stand in a picture with no box."""
     quantised: tuple[str, ...] = ()
     """The names of the modules to quantise, if not all."""
 

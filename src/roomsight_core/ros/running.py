@@ -1,0 +1,49 @@
+"""A node's `main`."""
+
+from __future__ import annotations
+
+import signal
+import sys
+from collections.abc import Callable
+from typing import TypeVar
+
+import cv2
+import rclpy
+from rclpy.clock import Clock, ClockType
+from rclpy.exceptions import ParameterException
+from rclpy.executors import ExternalShutdownException
+from rclpy.node import Node
+
+N = TypeVar("N", bound=Node)
+
+
+def steady_clock() -> Clock:
+    """For timers that must also run under simulated time when no bag is playing."""
+    return Clock(clock_type=ClockType.STEADY_TIME)
+
+
+def run_node(make: Callable[[], N], close: Callable[[N], object] = id) -> None:
+    """Spin until a signal. A node that cannot start says why in one line."""
+    # OpenCV's thread pool spins between frames, for work that takes microseconds.
+    cv2.setNumThreads(1)
+    try:
+        rclpy.init()
+        node = make()
+    except (ParameterException, RuntimeError, ValueError) as error:
+        sys.exit(f"error: {' '.join(str(error).split())}")
+    except KeyboardInterrupt:
+        return
+    try:
+        rclpy.spin(node)
+    except (KeyboardInterrupt, ExternalShutdownException):
+        pass
+    except RuntimeError:
+        # A signal can shut the context down in the middle of a callback.
+        if rclpy.ok():
+            raise
+    finally:
+        # `ros2 launch` passes on a Ctrl-C that the terminal has already sent.
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        close(node)
+        node.destroy_node()
+        rclpy.try_shutdown()

@@ -1,0 +1,1 @@
+"""Tight labels, made after a capture by a segmentation model."""

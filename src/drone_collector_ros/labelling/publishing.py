@@ -1,0 +1,84 @@
+"""From a refined capture to samples in the dataset's COCO files."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+
+import numpy as np
+
+from drone_collector_ros.filter_rates import NONE
+from drone_collector_ros.labelling.filters import filtered
+from drone_collector_ros.store.collection import Collection, Entry, editing
+from drone_collector_ros.store.journal import IMAGES, Journal, Shot
+from drone_collector_ros.store.splits import CUT_CAPTURES, GAP, stretches, whole_split
+from roomsight_core.boxes import mask_box
+from roomsight_core.datasets.collected import SPARE
+from roomsight_core.datasets.masks import decode_mask
+from roomsight_core.datasets.writing import annotations_of, write_pictures
+from roomsight_core.detections import Detections
+
+
+def publish(journal: Journal, shots: list[Shot]) -> None:
+    """Safe to repeat after a kill: whatever of this capture got in is replaced."""
+    kept = [shot for shot in shots if any(each.segmentation for each in shot.objects)]
+    used: set[str] = set()
+    with editing(journal.root) as collection:
+        collection.remove(lambda image: image["file_name"].startswith(f"{IMAGES}/{journal.name}/"))
+        for shot, split in zip(kept, _splits(collection, kept) if kept else [], strict=True):
+            for place, image, objects in _entries(collection, journal, shot, split):
+                collection.add(place, image, objects)
+                used |= {image["file_name"], image.get("depth_file_name", "")}
+    journal.finish(used)
+
+
+def _splits(collection: Collection, shots: list[Shot]) -> list[str]:
+    times = np.array([shot.image["seconds"] for shot in shots])
+    earlier = [
+        (image["seconds"], split)
+        for split, image, _ in collection.samples()
+        if image.get("capture") == shots[0].image["capture"] and split != SPARE
+    ]
+    if earlier:
+        # Another object in the same recording: a moment that is in a split stays in that one.
+        known, names = (np.array(column) for column in zip(*earlier, strict=True))
+        near = [set(names[np.abs(known - time) < GAP - 1e-6]) or {"train"} for time in times]
+        return [str(splits.pop()) if len(splits) == 1 else SPARE for splits in near]
+    objects = {each.name for shot in shots for each in shot.objects if each.segmentation}
+    rarest = min((collection.history(collection.category(n)) for n in sorted(objects)), key=len)
+    if len(rarest) < CUT_CAPTURES:
+        return stretches(times.tolist())
+    return [whole_split(sum(rarest.values(), Counter()), len(shots))] * len(shots)
+
+
+def _entries(
+    collection: Collection, journal: Journal, shot: Shot, split: str
+) -> list[tuple[str, Entry, list[Entry]]]:
+    """In train the filtered picture stands for the frame, and the untouched one is spare."""
+    found = [each for each in shot.objects if each.segmentation]
+    size = shot.image["width"], shot.image["height"]
+    masks = [decode_mask(each.segmentation, *size) for each in found]
+    truth = Detections.of(
+        [(mask_box(m), 1, each.name) for m, each in zip(masks, found, strict=True)]
+    )
+    ids = {name: collection.category(name) for name in truth.names}
+    # Any other class may stand in the picture with no box, as may one whose mask was dropped.
+    missed = {each.name for each in shot.objects if not each.segmentation}
+    image = shot.image | {"exhaustive_category_ids": [ids[n] for n in ids if n not in missed]}
+
+    def objects(truth: Detections, masks: list[np.ndarray] | None) -> list[Entry]:
+        pairs = zip(annotations_of(truth, masks, ids), found, strict=True)
+        return [annotation | {"target": each.target} for annotation, each in pairs]
+
+    untouched = image, objects(truth, masks)
+    if split != "train" or shot.filter == NONE:
+        return [(split, *untouched)]
+    rng = np.random.default_rng([shot.index, *journal.name.encode()])
+    frame = filtered(rng, shot.filter, replace(journal.frame(shot), truth=truth, masks=masks))
+    if frame is None:
+        return [(split, *untouched)]
+    assert frame.truth
+    name = shot.image["file_name"].replace(".jpg", f"-{shot.filter}.jpg")
+    changes = write_pictures(frame, journal.root, name)
+    changes |= {"filter": shot.filter, "untouched_file_name": image["file_name"]}
+    return [(split, image | changes, objects(frame.truth, frame.masks)), (SPARE, *untouched)]

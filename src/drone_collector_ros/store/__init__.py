@@ -1,0 +1,1 @@
+"""A collected dataset on disk."""

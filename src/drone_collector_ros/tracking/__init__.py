@@ -1,0 +1,1 @@
+"""Following a drawn box at camera rate, with no model."""

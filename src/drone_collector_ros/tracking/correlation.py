@@ -1,0 +1,63 @@
+"""A correlation filter on edges and colour: the paper's MOSSE, with more channels than grey."""
+
+from __future__ import annotations
+
+import cv2
+import numpy as np
+
+from drone_collector_ros.tracking.patch import SIDE
+
+CELL = 3
+CELLS = SIDE // CELL
+PEAK_WIDTH = 1.1  # cells
+REGULARISATION = 0.02
+LAB_WEIGHTS = np.array([0.0048, 0.012, 0.012], np.float32)
+
+_ANGLES = np.arange(8) * np.pi / 4
+_DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
+_WINDOW = cv2.createHanningWindow((CELLS, CELLS), cv2.CV_32F)[..., None] ** 2
+_OFFSETS = np.arange(CELLS) - CELLS // 2
+_PEAK = np.fft.rfft2(np.exp(-(_OFFSETS**2 + _OFFSETS[:, None] ** 2) / (2 * PEAK_WIDTH**2)))
+
+
+def spectrum(patch: np.ndarray) -> np.ndarray:
+    """Of eight directions of edge, each against its neighbourhood's contrast, and of colour."""
+    grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY)
+    slope = cv2.merge([cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0)])
+    steepness = cv2.magnitude(*cv2.split(slope))
+    edges: np.ndarray = (slope.reshape(-1, 2) @ _DIRECTIONS).reshape(SIDE, SIDE, -1)
+    edges = np.maximum(edges - 0.7 * steepness[..., None], 0)
+    edges, steepness, small = (
+        cv2.resize(each, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
+        for each in (edges, steepness, patch)
+    )
+    edges = np.sqrt(edges * 3 / (cv2.blur(steepness, (5, 5))[..., None] + 6))
+    colour = cv2.cvtColor(small, cv2.COLOR_RGB2LAB) * LAB_WEIGHTS
+    features = np.concatenate([edges, colour], 2)
+    features -= features.mean((0, 1))
+    return np.fft.rfft2(features * _WINDOW, axes=(0, 1))
+
+
+class Correlation:
+    def __init__(self, features: np.ndarray) -> None:
+        self._match, self._energy = np.zeros_like(features), np.zeros(features.shape[:2])
+        self.learn(features, 1)
+
+    def learn(self, features: np.ndarray, rate: float) -> None:
+        self._match += rate * (_PEAK[..., None] * features.conj() - self._match)
+        self._energy += rate * ((features.real**2 + features.imag**2).sum(2) - self._energy)
+        self._filter = self._match / (self._energy + REGULARISATION * CELLS**2)[..., None]
+
+    def response(self, features: np.ndarray) -> np.ndarray:
+        """For each shift in cells, with none in the middle; about 1 for a perfect match."""
+        return np.fft.irfft2(np.einsum("yxc,yxc->yx", self._filter, features))
+
+
+def peak(response: np.ndarray) -> tuple[np.ndarray, tuple[int, int]]:
+    """The best shift in patch pixels, to a fraction of a cell, and its row and column."""
+    row, column = divmod(int(response[1:-1, 1:-1].argmax()), CELLS - 2)
+    row, column = row + 1, column + 1
+    lines = np.array([response[row, column - 1 : column + 2], response[row - 1 : row + 2, column]])
+    bend = np.maximum(2 * lines[:, 1] - lines[:, 0] - lines[:, 2], 1e-6)
+    fraction = np.clip((lines[:, 2] - lines[:, 0]) / (2 * bend), -0.5, 0.5)
+    return (np.array([column, row]) - CELLS // 2 + fraction) * CELL, (row, column)

@@ -1,0 +1,140 @@
+"""Flight patterns around a tracked object, each a generator of one motion a tick.
+
+The picture is up to a second old, so every gain is low, and the turn that circling needs is
+predicted and not left to feedback.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from drone_collector_ros.flight import limits
+from drone_collector_ros.flight.situation import Motion, Situation
+
+SIDEWAYS, SLOW = 0.25, 0.12  # metres a second
+ACCELERATION = 0.15
+TURN_GAIN, RANGE_GAIN, CURVE_GAIN = 0.6, 0.25, 0.5
+USUAL_RADIUS, RADII = 1.2, (0.4, 5.0)
+OFF_CENTRE = 20  # degrees at which flying sideways has slowed to a stop
+ARC_DEGREES, ARC_REACH = 25, 0.5  # each way, whichever comes first
+APPROACH_GROWTH, APPROACH_FILL, APPROACH_REACH = 1.4, 0.45, 1.0
+RETREAT_GROWTH, RETREAT_REACH = 0.6, 1.0
+SWEEP_REACH, SWEEP_MARGIN = 0.35, 0.12  # metres; and of the picture, kept above and below the box
+MOST_CLOSING = 0.6
+LEG_TIMEOUT = 10.0
+
+Motions = Iterator[Motion]
+
+
+class Steering:
+    """Keeps the object in the middle of the picture, and reckons how far the drone has gone."""
+
+    def __init__(self, situation: Situation) -> None:
+        self.now, self.seconds, self._tick = situation, 0.0, 0.0
+        self._yaw, self._first_height = situation.telemetry.yaw, situation.aim.height
+        self._curve, self._speed = math.degrees(1 / USUAL_RADIUS), 0.0
+        self.turned = 0.0
+        self.gone = np.zeros(3)
+        """Right, forward and up, as commanded."""
+
+    def advance(self, seconds: float) -> None:
+        self._tick, self.seconds, yaw = seconds, self.seconds + seconds, self.now.telemetry.yaw
+        self.turned, self._yaw = self.turned + (yaw - self._yaw + 180) % 360 - 180, yaw
+
+    @property
+    def growth(self) -> float:
+        """Of the box's height, which a turning object changes less than its width."""
+        return self.now.aim.height / self._first_height
+
+    def fly(self, right: float = 0, forward: float | None = None, up: float = 0) -> Motion:
+        """With no `forward`, it keeps its distance."""
+        bearing = self.now.aim.bearing
+        wanted = right * max(0, 1 - (bearing / OFF_CENTRE) ** 2)
+        most = ACCELERATION * self._tick
+        self._speed += np.clip(wanted - self._speed, -most, most)
+        curve = self._curve - CURVE_GAIN * bearing * self._speed / SIDEWAYS * self._tick
+        self._curve = np.clip(curve, *np.degrees(1 / np.array(RADII[::-1])))
+        if forward is None:
+            forward = np.clip(-RANGE_GAIN * math.log(self.growth), -SLOW / 2, SLOW / 2)
+            # A box that shrinks by mistake must not draw the drone in without end.
+            forward = min(forward, 0) if self.gone[1] > MOST_CLOSING else forward
+        motion = Motion(self._speed, forward, up, TURN_GAIN * bearing - self._curve * self._speed)
+        self.gone += np.array(motion[:3]) * self._tick
+        return motion
+
+    def leg(self, going: Callable[[], bool], *velocity: float) -> Motions:
+        deadline = self.seconds + LEG_TIMEOUT
+        while going() and self.seconds < deadline:
+            yield self.fly(*velocity)
+
+
+def arc(steer: Steering) -> Motions:
+    """To each side and back: it never gets much nearer to a wall behind the object."""
+
+    def short_of(side: int) -> bool:
+        return -side * steer.turned < ARC_DEGREES and side * steer.gone[0] < ARC_REACH
+
+    yield from steer.leg(lambda: short_of(1), SIDEWAYS * 0.7)
+    yield from steer.leg(lambda: short_of(-1), -SIDEWAYS * 0.7)
+    yield from steer.leg(lambda: steer.gone[0] < 0, SIDEWAYS * 0.7)
+
+
+def approach(steer: Steering) -> Motions:
+    def far() -> bool:
+        near = steer.growth > APPROACH_GROWTH or steer.now.aim.fill > APPROACH_FILL
+        return (
+            not near and steer.gone[1] < APPROACH_REACH and _framed(steer, 1) and _framed(steer, -1)
+        )
+
+    yield from steer.leg(far, 0, SLOW)
+
+
+def retreat(steer: Steering) -> Motions:
+    yield from steer.leg(
+        lambda: steer.growth > RETREAT_GROWTH and -steer.gone[1] < RETREAT_REACH, 0, -SLOW
+    )
+
+
+def sweep(steer: Steering) -> Motions:
+    """Up, down and back. The camera cannot tilt, so the object's place in the picture limits it."""
+
+    def short_of(side: int) -> bool:
+        return side * steer.gone[2] < SWEEP_REACH and _framed(steer, side)
+
+    start = steer.now.telemetry.height
+    yield from steer.leg(lambda: short_of(1), 0, 0, SLOW)
+    yield from steer.leg(
+        lambda: short_of(-1) and steer.now.telemetry.clearance > limits.FLOOR, 0, 0, -SLOW
+    )
+    yield from steer.leg(lambda: steer.now.telemetry.height < start, 0, 0, SLOW)
+
+
+def _framed(steer: Steering, side: int) -> bool:
+    """Whether there is room in the picture for the drone to go up (1) or down (-1)."""
+    aim = steer.now.aim
+    return (1 - aim.bottom if side > 0 else aim.top) > SWEEP_MARGIN
+
+
+def orbit(steer: Steering) -> Motions:
+    while -steer.turned < 360:
+        yield steer.fly(SIDEWAYS)
+
+
+@dataclass(frozen=True)
+class Pattern:
+    motions: Callable[[Steering], Motions]
+    blind: bool = False
+    """It flies where the camera has not looked, so it needs clearance and a held key."""
+
+
+PATTERNS = {
+    "arc": Pattern(arc),
+    "approach": Pattern(approach),
+    "sweep": Pattern(sweep),
+    "orbit": Pattern(orbit, blind=True),
+    "retreat": Pattern(retreat, blind=True),
+}

@@ -1,0 +1,1 @@
+"""A Tello on loopback, flying in the rendered room."""

@@ -1,0 +1,144 @@
+"""The simulated drone's firmware and physics, stepped by whoever keeps the time."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import numpy as np
+
+from drone_collector_ros.simulator.faults import Faults
+from drone_collector_ros.tello.protocol import CAMERA, FULL_STICK, HEIGHT, OUT_OF_RANGE, WIDTH
+from roomsight_core.scene.camera import Camera
+from roomsight_core.scene.room import ROOM_SIZE, Room
+
+RADIUS, REST_HEIGHT, HOVER_HEIGHT = 0.09, 0.04, 0.85  # metres
+LAGS = np.array([0.45, 0.45, 0.3, 0.15])  # seconds for each speed to follow its stick
+CLIMB, FALL = 0.4, 3.0  # metres a second
+DRIFT, DRIFT_SECONDS, DIM_DRIFT = 0.012, 4.0, 5.0
+SILENCE = 15.0  # seconds after which it lands by itself
+FLIGHT_SECONDS, HEATING, COOLING = 780, 0.125, 0.5  # a battery's; degrees a second
+FIELD_OF_VIEW = 2 * np.arctan(WIDTH / 2 / CAMERA[0, 0])
+
+Phase = Literal["ground", "climbing", "flying", "landing", "falling"]
+
+
+class Body:
+    """`yaw` is anticlockwise from the room's x axis, in radians."""
+
+    def __init__(self, room: Room, faults: Faults, seed: int = 0) -> None:
+        self.room, self.faults, self._rng = room, faults, np.random.default_rng(seed)
+        self.position, self.yaw = np.array([0, 0, REST_HEIGHT]), 0.0
+        self.collisions = self.takeoffs = 0
+        self._drift = np.zeros(3)
+        self.power_on()
+
+    def power_on(self) -> None:
+        self.phase: Phase = "ground"
+        self.listening = self.streaming = False
+        self.sticks, self._speeds = np.zeros(4), np.zeros(4)
+        self._silence, self._first_yaw, self._touching = 0.0, self.yaw, False
+
+    def hear(self, command: str) -> str | None:
+        """The reply, if the command has one."""
+        self._silence = 0
+        self.listening |= command == "command"
+        name, *values = command.split() or [""]
+        if not self.listening:
+            return None
+        if name == "rc" and len(values) == 4:
+            self.sticks = np.clip([int(value) for value in values], -100, 100)
+            return None
+        if name in ("takeoff", "land") and self.faults.dim:
+            return "error No valid imu"
+        if name == "takeoff" and self.phase == "ground":
+            self.phase, self.takeoffs = "climbing", self.takeoffs + 1
+        elif name == "land" and self.phase in ("climbing", "flying", "landing"):
+            self.phase = "landing"
+        elif name == "emergency":
+            self.phase = "ground" if self.phase == "ground" else "falling"
+        elif name in ("streamon", "streamoff"):
+            self.streaming = name == "streamon"
+        elif name == "battery?":
+            return str(int(self.faults.battery))
+        elif name != "command":
+            return "error"
+        return "ok"
+
+    def step(self, seconds: float) -> None:
+        faults = self.faults
+        if self.phase == "ground":
+            faults.heat = min(100, faults.heat + HEATING * seconds)
+            return
+        faults.heat = max(55, faults.heat - COOLING * seconds)
+        faults.battery = max(0, faults.battery - 100 * seconds / FLIGHT_SECONDS)
+        self._silence += seconds
+        if self.phase == "flying" and (self._silence > SILENCE or faults.battery < 5):
+            self.phase = "landing"
+        if self.phase == "climbing" and self.position[2] > HOVER_HEIGHT - CLIMB * LAGS[2]:
+            self.phase = "flying"
+        vertical = {"climbing": CLIMB, "landing": -CLIMB, "falling": -FALL}.get(self.phase)
+        wanted = self.sticks / 100 * FULL_STICK if vertical is None else [0, 0, vertical, 0]
+        self._speeds += (wanted - self._speeds) * (1 - np.exp(-seconds / LAGS))
+        share = seconds / DRIFT_SECONDS
+        self._drift += np.sqrt(2 * share) * self._rng.normal(0, DRIFT, 3) - share * self._drift
+        drift = self._drift * [1, 1, 0.2] * (DIM_DRIFT if faults.dim else 1)
+        self.yaw -= np.radians(self._speeds[3]) * seconds
+        self._move(self.position + (self._speeds[:3] @ self.axes + drift) * seconds)
+
+    @property
+    def axes(self) -> np.ndarray:
+        """Right, forward and up."""
+        cos, sin = np.cos(self.yaw), np.sin(self.yaw)
+        return np.array([[sin, -cos, 0], [cos, sin, 0], [0, 0, 1]])
+
+    def _tops(self, point: np.ndarray) -> list[tuple[float, float]]:
+        """The bottom and top of each thing that is over or under `point`."""
+        spans = []
+        for placed in self.room.contents:
+            x, y, _ = point - placed.foot
+            cos, sin = np.cos(placed.yaw), np.sin(placed.yaw)
+            along, across = abs(x * cos + y * sin), abs(y * cos - x * sin)
+            width, depth, height = placed.thing.size
+            if along < width / 2 + RADIUS and across < depth / 2 + RADIUS:
+                spans.append((placed.foot[2], placed.foot[2] + height))
+        return spans
+
+    def _ground(self) -> float:
+        return max([0, *(top for _, top in self._tops(self.position) if top <= self.position[2])])
+
+    def _move(self, goal: np.ndarray) -> None:
+        rest = self._ground() + REST_HEIGHT
+        if goal[2] <= rest and self.phase != "climbing":
+            self.position[2], self.phase, self._speeds = rest, "ground", np.zeros(4)
+            return
+        outside = np.abs(goal[:2]).max() > ROOM_SIZE[0] / 2 - RADIUS or goal[2] > ROOM_SIZE[2]
+        touching = outside or any(low < goal[2] < high for low, high in self._tops(goal))
+        self.collisions += touching and not self._touching
+        self._touching = touching
+        if touching:
+            self._speeds[:2], goal[:2] = 0, self.position[:2]
+        self.position = np.minimum(goal, ROOM_SIZE)
+
+    def camera(self) -> Camera:
+        right, forward, up = self.axes
+        rotation = np.array([right, -up, forward])
+        return Camera(self.position.copy(), rotation, WIDTH, HEIGHT, FIELD_OF_VIEW)
+
+    def state(self) -> dict[str, int]:
+        """The fields of a state packet."""
+        below = max(10, round(100 * (self.position[2] - self._ground())))
+        flying = self.phase != "ground"
+        right, forward, up = (10 * self._speeds[:3]).astype(int).tolist()
+        return {
+            "pitch": 0,
+            "roll": 0,
+            "yaw": round(np.degrees(self._first_yaw - self.yaw) + 180) % 360 - 180,
+            "vgx": forward,
+            "vgy": right,
+            "vgz": -up,
+            "templ": int(self.faults.heat) - 2,
+            "temph": int(self.faults.heat),
+            "tof": OUT_OF_RANGE if self.faults.no_range and flying else below,
+            "h": 10 * round(10 * (self.position[2] - REST_HEIGHT)),
+            "bat": int(self.faults.battery),
+        }

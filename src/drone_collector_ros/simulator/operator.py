@@ -1,0 +1,80 @@
+"""A stand-in for the user, who flies the simulated drone and draws true boxes."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from drone_collector_ros.flight.pilot import State
+from drone_collector_ros.flight.situation import Motion
+from drone_collector_ros.flying_station import FlyingStation
+from drone_collector_ros.simulator.server import Simulator
+from roomsight_core.errors import InputError
+
+BEAT, REPORT_SECONDS, PATIENCE = 0.05, 10.0, 60.0  # seconds
+DISTANCE, RISE = 1.15, 0.17  # metres from an object: along the floor, and above its middle
+
+
+class Operator:
+    def __init__(self, station: FlyingStation, simulator: Simulator) -> None:
+        self._station, self._simulator, self._pilot = station, simulator, station.drone.pilot
+
+    def wait(self, done: Callable[[], object], sticks: Callable[[], Motion] = Motion) -> None:
+        """At the controls, with the key for blind patterns held."""
+        deadline = time.monotonic() + PATIENCE
+        while not done():
+            if time.monotonic() > deadline:
+                raise InputError(f"the simulated flight is stuck: {self._station.status()}")
+            self._station.operate(sticks(), hold=True)
+            time.sleep(BEAT)
+        self._station.operate(Motion(), hold=True)
+
+    def pause(self, seconds: float, until: Callable[[], bool] = bool) -> None:
+        end = time.monotonic() + seconds
+        self.wait(lambda: time.monotonic() > end or until())
+
+    def take_off(self) -> None:
+        """As a user would, it asks again if the drone did not hear."""
+        while self._pilot.state != State.HOVERING:
+            self.wait(lambda: self._pilot.state == State.GROUNDED)
+            self.wait(lambda: not self._pilot.blockers(time.monotonic()))
+            self._station.command("takeoff")
+            self.wait(lambda: self._pilot.state != State.TAKING_OFF)
+
+    def face(self, name: str) -> None:
+        """Fly to the object's side that looks at the middle of the room."""
+        body = self._simulator.body
+        middle = body.room.find(name).middle
+        outward = middle * [1, 1, 0] / np.linalg.norm(middle[:2])
+        goal, yaw = middle - DISTANCE * outward + [0, 0, RISE], np.arctan2(outward[1], outward[0])
+
+        def off() -> np.ndarray:
+            turn = (np.degrees(body.yaw - yaw) + 180) % 360 - 180
+            return np.append(body.axes @ (goal - body.position), turn)
+
+        self.wait(
+            lambda: (np.abs(off()) < [0.07, 0.07, 0.05, 5]).all(), lambda: Motion(*off() * 1.3)
+        )
+        self.pause(1 + self._simulator.faults.video_delay)
+
+    def draw(self, name: str) -> None:
+        capture, asked = self._station.capture, time.time()
+        self.wait(lambda: capture.newest_clean and capture.newest_clean.frame.seconds > asked)
+        held = capture.held_at(None)
+        truth = self._simulator.truth_at(held.frame.seconds)
+        self._station.draw(held, truth.boxes[truth.names.index(name)].astype(float), name)
+
+    def fly(self, pattern: str, report: Callable[[], None] = lambda: None) -> str:
+        """Returns why the pattern ended. `report` is called now and then."""
+        self._station.operate(hold=True)
+        self._station.start(pattern, clearance=True)
+        while self._pilot.state == State.PATTERN:
+            self.pause(REPORT_SECONDS, lambda: self._pilot.state != State.PATTERN)
+            report()
+        return self._pilot.reason
+
+    def land(self) -> None:
+        self._station.command("land")
+        self.wait(lambda: self._pilot.state == State.GROUNDED)

@@ -1,0 +1,1 @@
+"""The link to a Tello: commands, telemetry, video and the watchdog."""

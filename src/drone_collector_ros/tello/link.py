@@ -1,0 +1,91 @@
+"""Commands and telemetry through djitellopy, using only its calls that neither wait nor re-send.
+
+Its replies are an unmatched queue, so none is trusted: telemetry says what the drone did.
+"""
+
+from __future__ import annotations
+
+import logging
+import math
+import socket
+import threading
+import time
+from contextlib import suppress
+
+import numpy as np
+from djitellopy import Tello
+
+from drone_collector_ros.flight.situation import Motion, Telemetry
+from drone_collector_ros.tello.protocol import FULL_STICK, OUT_OF_RANGE, Address
+from roomsight_core.errors import InputError, cause
+
+RETRY_SECONDS = 0.1
+
+
+def bound(host: str, port: int, purpose: str) -> socket.socket:
+    opened = socket.socket(socket.AF_INET, socket.SOCK_DGRAM)
+    try:
+        opened.bind((host, port))
+    except OSError as error:
+        opened.close()
+        raise InputError(f"UDP port {port}, for the drone's {purpose}: {cause(error)}") from error
+    return opened
+
+
+class Link:
+    """One for each process, as the library's sockets are."""
+
+    def __init__(self, address: Address) -> None:
+        Tello.LOGGER.setLevel(logging.CRITICAL)
+        # A simulator on this machine has the control port, and answers to any.
+        Tello.CONTROL_UDP_PORT = 0 if address.local else address.control_port
+        Tello.STATE_UDP_PORT = address.state_port
+        bound("", Tello.CONTROL_UDP_PORT, "replies").close()
+        self.trouble = self.complaint = ""
+        """Why there is no telemetry; and the drone's last error."""
+        self._state: dict[str, int] = {}
+        others, hook = set(threading.enumerate()), threading.excepthook
+        # The library's own state thread dies with a traceback if the port is taken.
+        threading.excepthook = lambda failure: (
+            None if isinstance(failure.exc_value, OSError) else hook(failure)
+        )
+        self._tello = Tello(address.host, retry_count=1, vs_udp=address.video_port)
+        self._tello.address = address.host, address.control_port
+        theirs = [each for each in set(threading.enumerate()) - others if "state" in each.name]
+        threading.Thread(target=self._keep_listening, args=theirs, daemon=True).start()
+
+    def _keep_listening(self, first: threading.Thread | None = None) -> None:
+        """One garbled packet ends the library's state loop, so it is run again."""
+        if first:
+            first.join()
+        while True:
+            try:
+                bound("", Tello.STATE_UDP_PORT, "state").close()
+                self.trouble = ""
+                Tello.udp_state_receiver()
+            except (InputError, OSError) as error:
+                self.trouble = cause(error)
+                time.sleep(RETRY_SECONDS)
+
+    def send(self, command: str) -> None:
+        # With the Wi-Fi gone the send fails; the lack of telemetry is what the pilot acts on.
+        with suppress(OSError):
+            self._tello.send_command_without_return(command)
+
+    def steer(self, motion: Motion) -> None:
+        """Not `send_rc_control`, which drops a stop that follows a move within 1 ms."""
+        sticks = np.trunc(100 * np.array(motion) / FULL_STICK + np.sign(motion) / 2).astype(int)
+        self.send("rc {} {} {} {}".format(*sticks))
+
+    def telemetry(self) -> Telemetry | None:
+        """None unless a whole packet has come since the last call."""
+        replies = self._tello.get_own_udp_object()["responses"]
+        while replies:
+            if (reply := replies.pop(0)).startswith(b"error"):
+                self.complaint = reply.decode(errors="replace").strip()
+        state, last = self._tello.get_current_state(), self._state
+        self._state = state
+        if state is last or not state.keys() >= {"h", "tof", "yaw", "bat", "temph"}:
+            return None
+        clearance = math.inf if state["tof"] >= OUT_OF_RANGE else state["tof"] / 100
+        return Telemetry(state["h"] / 100, clearance, state["yaw"], state["bat"], state["temph"])

@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 WHEELS := $(if $(filter x86_64,$(shell uname -m)),yes)
 PINS := requirements/constraints.txt
 NEEDS := requirements/development.txt $(if $(WHEELS),requirements/ros-wheels.txt)
-READY := $(VENV)/packages.done $(if $(WHEELS),$(VENV)/vision_msgs.done)
+READY := $(VENV)/packages.done $(VENV)/weights.done $(if $(WHEELS),$(VENV)/vision_msgs.done)
 
 .PHONY: setup demo test lint colcon
 
@@ -30,7 +30,13 @@ colcon: setup
 
 $(VENV)/packages.done: setup.cfg $(PINS) $(NEEDS)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install -c $(PINS) $(addprefix -r ,$(NEEDS)) -e '.[train]'
+	$(BIN)/pip install -c $(PINS) $(addprefix -r ,$(NEEDS)) -e '.[train,drone,test]'
+	touch $@
+
+# Without the hub, all but refining still works, and that tries again when it is run.
+$(VENV)/weights.done: $(VENV)/packages.done
+	tools/ensure_libgl.sh $(BIN)/python
+	-$(BIN)/roomsight download
 	touch $@
 
 $(VENV)/vision_msgs.done: $(VENV)/packages.done tools/build_vision_msgs.py src/roomsight_core/bags/definitions.py

@@ -38,8 +38,10 @@ def test_two_models_on_a_bag_without_boxes(model, photo, tmp_path):
     assert "no class 'unicorn'" in refusal("replay", model, bag, "--expect", "unicorn")
 
 
-def test_the_demo_ends_with_a_report(tmp_path):
-    done = run("demo", "--out", tmp_path, "--minutes", 0.05)
+def test_the_demo_ends_with_a_report(sam_weights, tmp_path):
+    done = run(
+        "demo", "--out", tmp_path, "--minutes", 0.05, "--objects", 1, "--pattern", "approach"
+    )
     assert done.returncode == 0, done.stderr
     assert "300 sent" in done.stdout and str(tmp_path / "report.html") in done.stdout
     assert "cereal box" in (tmp_path / "report.html").read_text()

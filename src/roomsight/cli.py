@@ -9,7 +9,8 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from roomsight import printing
+from roomsight import collector_commands, printing
+from roomsight.options import Classes, Dataset, Device, Json, Model, Overwrite, Split, Topic
 
 app = typer.Typer(
     help="Train a detector for your own objects, and run it on a ROS 2 topic.",
@@ -20,36 +21,29 @@ app = typer.Typer(
 )
 dataset_app = typer.Typer(help="Look at a dataset.", no_args_is_help=True)
 bag_app = typer.Typer(help="Make a ROS 2 bag.", no_args_is_help=True)
+app.add_typer(collector_commands.app)
 app.add_typer(dataset_app, name="dataset")
 app.add_typer(bag_app, name="bag")
 
-Model = Annotated[Path, Argument(help="A model's folder.")]
-Dataset = Annotated[Path, Argument(help="A folder of COCO, VOC or YOLO data.")]
-Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
-Split = Annotated[str | None, Option(help="train, val or test; by default the last there is.")]
-Device = Annotated[str, Option(help="auto, cpu or cuda.")]
-Topic = Annotated[str | None, Option(help="The image topic, in a bag with several cameras.")]
-Classes = Annotated[
-    str | None,
-    Option(help="Choose and merge classes: chair,seat=stool+bench; a YAML file; sun2012; nyuv2."),
-]
-Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --out.")]
-
-ROS_PACKAGES = {"rclpy", "diagnostic_msgs", "sensor_msgs", "vision_msgs", "visualization_msgs"}
+ROS_PACKAGES = ("rclpy", "rcl_interfaces", "_msgs", "_srvs")
 
 
 @app.command()
 def demo(
     out: Annotated[Path, Option(help="Where everything goes.")] = Path("out/demo"),
-    minutes: Annotated[float, Option(help="How long to fit.")] = 1.5,
+    minutes: Annotated[float, Option(help="How long to fit.")] = 2,
+    objects: Annotated[int, Option(min=1, max=4, help="How many to capture.")] = 3,
+    pattern: Annotated[str, Option(help="What to fly at each.")] = "orbit",
     as_json: Json = False,
 ) -> None:
-    """Render a room, train on it, and replay an unseen one through the node."""
+    """Fly the simulator round three objects, train, and replay another room through the node."""
     from roomsight.demo import REPORT, run_demo
     from roomsight_core.console import say
     from roomsight_core.training.budget import Budget
 
-    printing.show(run_demo(out, Budget(minutes)).figures, as_json, printing.replays)
+    printing.show(
+        run_demo(out, Budget(minutes), objects, pattern).figures, as_json, printing.replays
+    )
     (say if as_json else print)(f"The report is at {(out / REPORT).resolve()}")
 
 
@@ -111,6 +105,7 @@ def train(
     """Train, export and score a model. Repeat the command to resume after a kill."""
     start = time.monotonic()
     from roomsight.kinds import recipe_for
+    from roomsight_core.importing import heavy_imports
     from roomsight_core.training.budget import Budget
     from roomsight_core.training.job import Job, parse_changes
 
@@ -130,10 +125,12 @@ def train(
         overwrite=overwrite,
     )
     job.check_out()
-    recipe = recipe_for(job)
-    from roomsight_core.training import pipeline
+    with heavy_imports():
+        recipe = recipe_for(job)
+        from roomsight_core.training import pipeline
 
-    card = pipeline.train(job, recipe)
+    if not (card := pipeline.train(job, recipe)):
+        return
     result = card.scores | {
         "model": str(out),
         "split": "val",
@@ -234,9 +231,10 @@ def main() -> None:
         app()
     except ModuleNotFoundError as error:
         missing = str(error.name).partition(".")[0]
-        if missing in ROS_PACKAGES:
+        if missing.endswith(ROS_PACKAGES):
             sys.exit(f"error: {missing} is missing: source a ROS 2 installation, or run make setup")
-        sys.exit(f'error: {missing} is missing: in the clone, run pip install ".[train]"')
+        extra = "drone" if missing == "djitellopy" else "train"
+        sys.exit(f'error: {missing} is missing: in the clone, run pip install ".[{extra}]"')
     except OSError as error:
         sys.exit(
             f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"

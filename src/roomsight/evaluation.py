@@ -8,7 +8,7 @@ from typing import Any
 
 from roomsight_core.console import say, tracked, warn
 from roomsight_core.datasets.class_map import ClassMap
-from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, fingerprint
+from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, fingerprint, shares_captures
 from roomsight_core.datasets.folder import SPLIT_WORDS
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
@@ -28,7 +28,7 @@ def choose_samples(
     """
     if split is not None and split not in SPLIT_WORDS:
         raise InputError(f"there is no split {split!r}; the choices are {', '.join(SPLITS)}")
-    name = SPLIT_WORDS[split] if split else list(dataset.splits)[-1]
+    name = SPLIT_WORDS[split] if split else ["train", *dataset.splits][-1]
     if name == "train" and not split and fingerprint(dataset.usable("train")) == trained_on:
         name = "val"
     if name == "val" and "val" not in dataset.splits and "train" in dataset.splits:
@@ -54,4 +54,5 @@ def evaluate(
     frames = map(sample_frame, tracked(samples, "Scoring"))
     found = [detector(frame.rgb, frame.depth, frame.camera) for frame in frames]
     scores = score([sample.truth for sample in samples], found).to_json(card.threshold)
+    scores["same_capture"] = shares_captures(samples, dataset.splits.get("train", []))
     return {"split": name, "images": len(samples), "graph": detector.graph, **scores}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable, Iterable
+from shlex import quote
 from typing import Any
 
 from rich.console import Console
@@ -71,6 +72,25 @@ def evaluation(result: Result) -> None:
         f"threshold {result['threshold']:.2f}"
     )
     _scores(result)
+    if result["same_capture"]:
+        print("Same capture: these frames are from captures that were trained on, which flatters.")
+
+
+def labelled(result: Result) -> None:
+    dropped = "".join(f", {count} {reason}" for reason, count in result["dropped"].items())
+    print(f"Kept {result['kept']} of {result['sampled']} frames{dropped}.")
+    if not result.get("refined", True):
+        _refine_next(result)
+
+
+def collected(result: Result) -> None:
+    print(f"Saved {result['saved']} samples.")
+    if result["saved"]:
+        _refine_next(result)
+
+
+def _refine_next(result: Result) -> None:
+    print(f"They have no labels until you run: roomsight refine {quote(result['dataset'])}")
 
 
 def training(result: Result) -> None:

@@ -1,0 +1,1 @@
+"""The web page that flies the drone, draws boxes and reviews samples."""

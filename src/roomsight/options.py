@@ -1,0 +1,18 @@
+"""The arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+Model = Annotated[Path, Argument(help="A model's folder.")]
+Dataset = Annotated[Path, Argument(help="A folder of COCO, VOC or YOLO data.")]
+Json = Annotated[bool, Option("--json", help="Print one JSON value and nothing else.")]
+Split = Annotated[str | None, Option(help="train, val or test; by default the last there is.")]
+Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+Topic = Annotated[str | None, Option(help="The image topic, in a bag with several cameras.")]
+Classes = Annotated[
+    str | None,
+    Option(help="Choose and merge classes: chair,seat=stool+bench; a YAML file; sun2012; nyuv2."),
+]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --out.")]

@@ -14,6 +14,7 @@ from drone_collector_ros.simulator.server import Simulator
 from roomsight_core.errors import InputError
 
 BEAT, REPORT_SECONDS, PATIENCE = 0.05, 10.0, 60.0  # seconds
+CROSSING_RISE = 0.5
 DISTANCE, RISE = 1.15, 0.17  # metres from an object: along the floor, and above its middle
 
 
@@ -52,7 +53,10 @@ class Operator:
 
         def off() -> np.ndarray:
             turn = (np.degrees(body.yaw - yaw) + 180) % 360 - 180
-            return np.append(body.axes @ (goal - body.position), turn)
+            way = body.axes @ (goal - body.position)
+            # It crosses the room above the objects.
+            way[2] += np.clip(np.linalg.norm(way[:2]) - 0.3, 0, CROSSING_RISE)
+            return np.append(way, turn)
 
         self.wait(
             lambda: (np.abs(off()) < [0.07, 0.07, 0.05, 5]).all(), lambda: Motion(*off() * 1.3)

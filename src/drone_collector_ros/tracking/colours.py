@@ -16,6 +16,7 @@ STRIP = 8  # pixels on each side of an edge by which it is judged
 _INSIDE = np.s_[BOX[1] + MARGIN : BOX[3] - MARGIN, BOX[0] + MARGIN : BOX[2] - MARGIN]
 _OUTSIDE = np.ones((SIDE, SIDE), bool)
 _OUTSIDE[BOX[1] - MARGIN : BOX[3] + MARGIN, BOX[0] - MARGIN : BOX[2] + MARGIN] = False
+_NOWHERE = np.zeros((SIDE, SIDE), bool)
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 12)
 _OPPONENT = np.array([[0.5, 0.5, 0.5, -3.4], [7, -7, 0, 10.5], [3.5, 3.5, -7, 10.5]])
 
@@ -39,9 +40,10 @@ class Colours:
         self._around = histogram(bins[_OUTSIDE])
         self.learn(bins, 0)
 
-    def learn(self, bins: np.ndarray, rate: float) -> None:
+    def learn(self, bins: np.ndarray, rate: float, along: np.ndarray = _NOWHERE) -> None:
+        """What moves `along` with the object is not its surroundings."""
         self._object = self._object + rate * (histogram(bins[_INSIDE]) - self._object)
-        self._around += 2 * rate * (histogram(bins[_OUTSIDE]) - self._around)
+        self._around += 2 * rate * (histogram(bins[_OUTSIDE & ~along]) - self._around)
         mine = FIRST_SHARE * self._first + (1 - FIRST_SHARE) * self._object
         self._odds = ((mine + 1e-4) / (mine + self._around + 4e-4)).astype(np.float32)
 

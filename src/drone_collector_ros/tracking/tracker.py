@@ -16,6 +16,7 @@ import numpy as np
 
 from drone_collector_ros.tracking import colours
 from drone_collector_ros.tracking.correlation import CELL, Correlation, peak, spectrum
+from drone_collector_ros.tracking.parallax import moving_along
 from drone_collector_ros.tracking.patch import BOX, INNER, SIDE, Pyramid
 from drone_collector_ros.tracking.scene_motion import scene_shift
 from drone_collector_ros.tracking.twins import TwinWatch
@@ -27,6 +28,7 @@ SHAPE_RATE, COLOUR_RATE, USUAL_RATE = 0.06, 0.01, 0.04  # of learning, a frame
 COLOUR_PULL, MOST_PULL = 0.6, 5  # of the way to a sharp edge of colour, at most these pixels away
 FAR = 14  # pixels: an edge beyond this is sought again in a wider patch
 MOST_BIAS = 3
+ASPECTS, ASPECT_RATE = (0.75, 1.35), 0.003  # of the usual width for its height
 ZOOM = 1.05
 # The match of shape and of colour, each as a share of its usual value.
 LOST_BELOW, FOUND_ABOVE, LEARN_ABOVE = np.array([[0.35, 0.45], [0.48, 0.75], [0.55, 0.7]])
@@ -74,6 +76,7 @@ class Tracker:
         # Colour finds a smaller box than the tight one around a rounded object.
         self._bias = np.clip(self._edges(belonging)[0], -MOST_BIAS, MOST_BIAS)
         self._usual_match, self._turn, self._lost_for = 0.6, 0, 0
+        self._aspect = size[0] / size[1]
         self._twins, self._covered, self._unseen = TwinWatch(), False, 0
 
     @property
@@ -85,7 +88,7 @@ class Tracker:
         before, self._frame = self._frame, frame
         self._turn += 1
         if self._status == "tracking":
-            self._follow(clean)
+            self._follow(before, clean)
         if self._status != "tracking":
             self._middle = self._middle + scene_shift(before, frame)
             if self._covered:
@@ -123,7 +126,7 @@ class Tracker:
         colour = (inside - self._around + 0.1) / (max(0, self._inside - self._around) + 0.1)
         return middle, np.array([shape, colour]), bins
 
-    def _follow(self, clean: bool) -> None:
+    def _follow(self, before: Pyramid, clean: bool) -> None:
         middle, matches, bins = self._look(self._middle + self._speed)
         poor = (matches < LOST_BELOW).any()
         self._unseen = self._unseen + 1 if poor else 0
@@ -137,16 +140,18 @@ class Tracker:
             # What it learnt last may be partly of whatever now hides the object.
             self._now = deepcopy(self._earlier[0])
             return
+        size = self._now.size
+        along = moving_along(before.patch(self._middle, size), self._frame.patch(middle, size))
         self._speed = (self._speed + middle - self._middle) / 2
         self._middle = self._last_seen = middle
         now, belonging = self._now, self._now.colours.belonging(bins)
         if self._turn % 3 == 0 and self._inside - self._around > DECISIVE:
             self._twins.look(self._frame, middle, now.size, now.colours)
-        if (matches > LEARN_ABOVE).all():
-            self._resize(belonging)
+        if (matches > LEARN_ABOVE).all() or (matches[0] > LEARN_ABOVE[0] and along.any()):
+            self._resize(np.maximum(belonging, along))
             now.shape.learn(spectrum(self._frame.patch(self._middle, now.size)), SHAPE_RATE)
             now.lag *= 1 - SHAPE_RATE
-            now.colours.learn(bins, COLOUR_RATE)
+            now.colours.learn(bins, COLOUR_RATE, along)
             if self._turn % 5 == 0:
                 self._earlier.append(deepcopy(now))
         inside, around = colours.contrast(belonging)
@@ -173,7 +178,11 @@ class Tracker:
         low, high = (BOX + moves - SIDE / 2).reshape(2, 2) / INNER
         now.lag += (low + high) / 2
         self._middle = self._middle + (low + high) / 2 * now.size
-        now.size = np.clip((high - low) * now.size * zoom, SMALLEST, self._frame.size)
+        width, height = (high - low) * now.size * zoom
+        # Left free, it narrows onto a face that is turning away, or stretches after what passes.
+        width = np.clip(width, *(height * self._aspect * np.array(ASPECTS)))
+        self._aspect *= (width / height / self._aspect) ** ASPECT_RATE
+        now.size = np.clip([width, height], SMALLEST, self._frame.size)
 
     def _search(self) -> None:
         """Where the camera's motion has taken it, where it was last seen, and at one place in

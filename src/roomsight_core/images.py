@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
+import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import cv2
@@ -16,17 +18,27 @@ IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm", ".avif"}
 )
 MAX_PIXELS = 80_000_000
+# Pillow warns of sizes that are refused here anyway.
+warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
 
 
 @contextmanager
 def _opened(path: Path) -> Iterator[Image.Image]:
     try:
-        with Image.open(path) as image:
-            if image.width * image.height > MAX_PIXELS:
-                raise ValueError(f"over the limit of {MAX_PIXELS // 10**6} megapixels")
+        with _within_limit(path) as image:
             yield image
-    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
+    except (OSError, ValueError, SyntaxError) as error:
         raise InputError(f"{path}: not a readable image: {cause(error)}") from error
+
+
+def _within_limit(file: Path | io.BytesIO) -> Image.Image:
+    """Only the header is read."""
+    with suppress(Image.DecompressionBombError):
+        image = Image.open(file)
+        if image.width * image.height <= MAX_PIXELS:
+            return image
+        image.close()
+    raise InputError(f"over the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
 def inspect_image(path: Path) -> tuple[tuple[int, int], int]:
@@ -74,7 +86,10 @@ def encode_jpeg(rgb: np.ndarray, quality: int = 90) -> bytes:
 
 
 def decode_bytes(data: bytes | memoryview, flags: int) -> np.ndarray:
-    image = cv2.imdecode(np.frombuffer(data, np.uint8), flags) if len(data) else None
+    image = None
+    with suppress(OSError, SyntaxError):
+        _within_limit(io.BytesIO(data))
+        image = cv2.imdecode(np.frombuffer(data, np.uint8), flags)
     if image is None:
         raise InputError("the data is not a whole JPEG or PNG")
     return image

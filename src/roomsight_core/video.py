@@ -14,6 +14,7 @@ import numpy as np
 from roomsight_core.atomic import staged
 from roomsight_core.errors import InputError, cause
 from roomsight_core.frame import Frame
+from roomsight_core.images import MAX_PIXELS
 
 USUAL_RATE = Fraction(30)
 TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_CLOCKWISE}
@@ -23,10 +24,16 @@ TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_
 def _opened(path: Path) -> Iterator[av.VideoStream]:
     try:
         # A playlist file must not be able to send FFmpeg to the network.
-        with av.open(str(path.resolve()), options={"protocol_whitelist": "file"}) as container:
+        with av.open(
+            str(path.resolve()),
+            options={"protocol_whitelist": "file", "max_pixels": str(MAX_PIXELS)},
+        ) as container:
             if not container.streams.video or container.format.name == "tty":
                 raise InputError(f"{path}: not an image, a video or a bag")
-            yield container.streams.video[0]
+            stream = container.streams.video[0]
+            if stream.width * stream.height > MAX_PIXELS:
+                raise InputError(f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels")
+            yield stream
     except av.FFmpegError as error:
         raise InputError(
             f"{path}: not a readable video: {error.strerror or cause(error)}"

@@ -22,6 +22,7 @@ DEPTH_ENDING = re.compile(r"[-_.]depth$")
 COLOUR_ENDING = re.compile(r"[-_.](rgb|colou?r)$")
 Index = dict[str, list[tuple[Path, list[str]]]]
 MAX_FILES = 1_000_000
+MAX_MEGABYTES = {".xml": 4, ".yaml": 1, ".yml": 1, ".json": 1000}
 SPLIT_WORDS = {
     **dict.fromkeys(["train", "training", "trainval"], "train"),
     **dict.fromkeys(["val", "valid", "validation"], "val"),
@@ -46,8 +47,15 @@ def split_named(names: Sequence[str]) -> str | None:
     return next((SPLIT_WORDS[word] for word in ranked if word in SPLIT_WORDS), None)
 
 
+def check_size(path: Path) -> None:
+    most = MAX_MEGABYTES.get(path.suffix.lower(), 100)
+    if path.stat().st_size > most * 10**6:
+        raise InputError(f"{path}: over the limit of {most:,} MB for such a file")
+
+
 def read_text(path: Path) -> str:
     try:
+        check_size(path)
         return path.read_text(encoding="utf-8-sig")
     except UnicodeDecodeError as error:
         raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from error

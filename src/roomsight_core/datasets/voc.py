@@ -6,9 +6,9 @@ from collections.abc import Collection
 from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError
 
-from defusedxml import ElementTree
+from defusedxml import DefusedXmlException, ElementTree
 
-from roomsight_core.datasets.folder import SPLIT_WORDS, Folder, key, read_lines
+from roomsight_core.datasets.folder import SPLIT_WORDS, Folder, check_size, key, read_lines
 from roomsight_core.datasets.labels import Label, Reading
 from roomsight_core.errors import InputError, cause
 
@@ -31,6 +31,7 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
         try:
             # The file's own name comes first: the one inside goes stale when people rename both.
             label.image = folder.image_beside(path)
+            check_size(path)
             root = ElementTree.parse(path).getroot()
             if root is None or root.tag != "annotation":
                 continue
@@ -39,6 +40,8 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
             _read_objects(root, label)
         except InputError as error:
             label.faults.append(str(error))
+        except DefusedXmlException:
+            label.faults.append(f"{path}: it defines XML entities, which could exhaust memory")
         except (ParseError, ValueError, LookupError, OSError) as error:
             label.faults.append(f"{path}: not valid VOC XML: {cause(error)}")
         label.split = split or folder.split_of(label.image) or "train"

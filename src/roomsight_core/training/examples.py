@@ -10,9 +10,11 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
+from roomsight_core.console import warn
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.masks import decode_mask
 from roomsight_core.detections import Detections
+from roomsight_core.errors import InputError
 from roomsight_core.frame import Frame
 from roomsight_core.geometry import scaled_camera
 from roomsight_core.images import decode_rgb, encode_jpeg, read_depth, read_image, resized
@@ -41,7 +43,11 @@ class Example:
         sample = self.sample
         if not (sample and sample.segmentations and sample.segmentations[row]):
             return None
-        mask = decode_mask(sample.segmentations[row], sample.width, sample.height)
+        try:
+            mask = decode_mask(sample.segmentations[row], sample.width, sample.height)
+        except InputError as error:
+            warn([f"{sample.image}: {error}; its box is used"])
+            return None
         return (resized(255 * mask, self.width, self.height) > 127).view(np.uint8)
 
     def masks(self) -> list[np.ndarray]:

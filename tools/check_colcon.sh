@@ -12,6 +12,10 @@ set +u
 . install/setup.sh
 test -f install/roomsight/share/ament_index/resource_index/packages/roomsight
 "$1/bin/python" -c 'import roomsight, sys; sys.exit("/install/" not in roomsight.__file__)'
-install/roomsight/bin/roomsight --help >/dev/null
-test -x install/roomsight/bin/dunet_node
-test -x install/roomsight/bin/gp_detector_node
+install/roomsight/lib/roomsight/roomsight --help >/dev/null
+for node in bag collector dunet gp_detector overlay; do
+  test -x "install/roomsight/lib/roomsight/${node}_node"
+done
+diff -r src/roomsight/launch install/roomsight/share/roomsight/launch
+diff -r src/roomsight/config install/roomsight/share/roomsight/config
+find install -path '*/console/page/index.html' | grep -q .

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from roomsight_core.errors import InputError
     from roomsight_core.inference.detector import Detector
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = ["Detections", "Detector", "InputError"]
 
 # Imported on first use, so that the command starts without NumPy and OpenCV.

@@ -12,8 +12,9 @@ import pytest
 
 from commands import command, refusal, run_json
 from drone_collector_ros.labelling.follower import Follower
-from drone_collector_ros.labelling.refining import segmenter
+from drone_collector_ros.labelling.refining import refine, segmenter
 from drone_collector_ros.recordings import Recording, label
+from drone_collector_ros.store.journal import Journal
 from roomsight_core.bags.writing import write_bag
 from roomsight_core.boxes import overlap
 from roomsight_core.datasets.load import load_dataset
@@ -90,6 +91,26 @@ def test_no_wrong_box_is_saved(sam, event, tmp_path):
     assert 4 <= sum(row["box"] is not None for row in rows) < len(rows)
     for row in filter(lambda row: row["box"], rows):
         assert overlap(np.array(row["box"]), frames[row["index"]].truth.boxes[0]) > 0.5
+
+
+def test_a_capture_refined_after_a_stop_is_completed_by_repeating_it(
+    sam, arc, video, tmp_path, monkeypatch
+):
+    arguments, add = (
+        (Recording(video, every=30), [(arc[0].truth.boxes[0], "tin")], tmp_path, sam),
+        Journal.add,
+    )
+
+    def stopped(self, frame, index, *rest):
+        if index > 30:
+            raise KeyboardInterrupt
+        add(self, frame, index, *rest)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Journal, "add", stopped)
+        label(*arguments)
+    assert refine(tmp_path, sam)["kept"] == 2
+    assert label(*arguments)["kept"] == len(load_dataset(tmp_path).splits["train"]) == 4
 
 
 def test_a_blurred_frame_is_dropped(sam, arc):

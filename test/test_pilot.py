@@ -1,4 +1,5 @@
 import math
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -161,6 +162,19 @@ def test_a_pattern_by_the_wall_moves_and_hits_nothing(pattern, axis, reach):
     )
     assert flight.pilot.reason == "the pattern is done" and flight.body.collisions == 0
     assert reach < np.ptp(np.array(places)[:, axis]) < 1.5
+
+
+@pytest.mark.parametrize("seconds", [0, 6, 14])
+def test_an_orbit_stops_soon_if_the_box_slides_onto_the_far_wall(seconds):
+    flight = flying("orbit", video_delay=0.5)
+    flight.run(seconds)
+    body, centre = flight.body, flight.target.middle
+    beyond = flight.target.foot + 4 * (centre - body.position) * [1, 1, 0]
+    large = replace(flight.target.thing, size=5 * flight.target.thing.size)
+    flight.target = replace(flight.target, thing=large, foot=beyond - [0, 0, 1.1])
+    flight.run(12)
+    assert flight.pilot.reason == "the box seems to have left the object"
+    assert np.linalg.norm((body.position - centre)[:2]) < 1.15 + 0.5
 
 
 def test_a_drone_found_in_the_air_is_landed():

@@ -48,7 +48,7 @@ class FlyingStation(Station):
     def command(self, name: str) -> None:
         with self.drone.piloting() as (pilot, now):
             getattr(pilot, name)(now)
-        self.capture.saving = False
+        self.capture.saving, self.drone.link.complaint = False, ""
 
     def _see(self, item: tuple[Any, bool, float]) -> None:
         picture, clean, arrival = item

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Callable, Iterator
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -17,7 +17,7 @@ from drone_collector_ros.capture import INTERVAL, MOST_TARGETS, Pace, new_target
 from drone_collector_ros.filter_rates import DEFAULT_RATES, rotation
 from drone_collector_ros.labelling.refining import refine
 from drone_collector_ros.store.collection import create, editing
-from drone_collector_ros.store.journal import IMAGES, Journal, pending_captures
+from drone_collector_ros.store.journal import CUT_SHORT, IMAGES, Journal, pending_captures
 from drone_collector_ros.tracking.patch import Pyramid
 from roomsight_core.console import say, tracked, warn
 from roomsight_core.errors import InputError
@@ -115,11 +115,12 @@ def _capture(recording: Recording, drawn: Drawn, out: Path) -> tuple[str, list[R
     name = f"{identity}-{_digest(ascii((choice, objects)).encode(), 6)}"
     create(out)
     with editing(out) as collection:
-        done = any(f"/{name}/" in image["file_name"] for _, image, _ in collection.samples())
+        images = (image for _, image, _ in collection.samples() if CUT_SHORT not in image)
+        done = any(f"/{name}/" in image["file_name"] for image in images)
     if done:
         say(f"{out} already has this capture.")
     rows = []
-    with closing(Journal(out, name)) as journal:
+    with closing(Journal(out, name)) as journal, nullcontext() if done else journal.recording():
         for index, frame in enumerate(tracked(chain([first], rest), "Tracking"), recording.first):
             if frame.rgb.shape != first.rgb.shape:
                 warn([f"{frame.source}: the picture changes size, so the capture ends here"])

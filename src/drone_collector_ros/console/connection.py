@@ -105,6 +105,7 @@ class Connection:
             case "shown":
                 self._ready = True
             case "freeze":
+                station.stop()  # no pattern flies on behind a frozen picture
                 self._frozen = capture.held_at(None)
                 return encode_jpeg(shrunk(self._frozen.frame.rgb, SHOWN_SIDE))
             case "thaw":

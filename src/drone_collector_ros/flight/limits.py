@@ -16,7 +16,7 @@ TAKEOFF_TIME, TAKEOFF_TIMEOUT = 4.0, 10.0
 SETTLED = 1.0  # on the ground this long, it has landed
 REPEAT_LAND, REPEAT_EMERGENCY = 0.5, 0.2
 LANDING_PATIENCE = 8.0  # then the sticks bring it down, in case `land` is being refused
-PATTERN_TIMEOUT = 120.0
+PATTERN_TIMEOUT = 80.0
 
 TAKEOFF_BATTERY, CRITICAL_BATTERY = 25, 12  # percent
 TAKEOFF_HEAT = 85  # Celsius

@@ -25,6 +25,9 @@ APPROACH_GROWTH, APPROACH_FILL, APPROACH_REACH = 1.4, 0.45, 1.0
 RETREAT_GROWTH, RETREAT_REACH = 0.6, 1.0
 SWEEP_REACH, SWEEP_MARGIN = 0.35, 0.12  # metres; and of the picture, kept above and below the box
 MOST_CLOSING = 0.6
+SOUND_GROWTH = (0.5, 1.7)
+SETTLING, STRETCH, WIDEST = 0.1, 0.5, 2.5  # metres; the last is an orbit's radius
+STRAIGHTER = 0.55
 LEG_TIMEOUT = 10.0
 
 Motions = Iterator[Motion]
@@ -37,6 +40,8 @@ class Steering:
         self.now, self.seconds, self._tick = situation, 0.0, 0.0
         self._yaw, self._first_height = situation.telemetry.yaw, situation.aim.height
         self._curve, self._speed = math.degrees(1 / USUAL_RADIUS), 0.0
+        self._curves: list[float] = []
+        self._mark, self._off_circle = (SETTLING, 0.0), False
         self.turned = 0.0
         self.gone = np.zeros(3)
         """Right, forward and up, as commanded."""
@@ -44,6 +49,21 @@ class Steering:
     def advance(self, seconds: float) -> None:
         self._tick, self.seconds, yaw = seconds, self.seconds + seconds, self.now.telemetry.yaw
         self.turned, self._yaw = self.turned + (yaw - self._yaw + 180) % 360 - 180, yaw
+
+    @property
+    def astray(self) -> bool:
+        """Whether the flight is not what the drawn object would give: the tracker may have slid
+        onto a wall, and cannot always know it."""
+        return not SOUND_GROWTH[0] < self.growth < SOUND_GROWTH[1] or self._off_circle
+
+    def check_circle(self) -> None:
+        """Each stretch flown sideways must turn the drone about as much as the others did."""
+        flown, turned = self.gone[0] - self._mark[0], self._mark[1] - self.turned
+        if flown > STRETCH:
+            usual = np.median(self._curves or [0])
+            self._off_circle = turned / flown < max(STRAIGHTER * usual, math.degrees(1 / WIDEST))
+            self._curves.append(turned / flown)
+            self._mark = self.gone[0], self.turned
 
     @property
     def growth(self) -> float:
@@ -121,6 +141,7 @@ def _framed(steer: Steering, side: int) -> bool:
 
 def orbit(steer: Steering) -> Motions:
     while -steer.turned < 360:
+        steer.check_circle()
         yield steer.fly(SIDEWAYS)
 
 

@@ -161,6 +161,8 @@ class Pilot:
             self._enter(now, State.HOVERING)
         elif cause := self._interruption(now, self._pattern.blind):
             self.stop(now, cause)
+        elif self._steering.astray:
+            self.stop(now, "the box seems to have left the object")
         elif now - self._since > limits.PATTERN_TIMEOUT:
             self.stop(now, "the pattern took too long")
         elif now - known.aim_at <= limits.TARGET_STALE:

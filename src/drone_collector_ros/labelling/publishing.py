@@ -10,7 +10,7 @@ import numpy as np
 from drone_collector_ros.filter_rates import NONE
 from drone_collector_ros.labelling.filters import filtered
 from drone_collector_ros.store.collection import Collection, Entry, editing
-from drone_collector_ros.store.journal import IMAGES, Journal, Shot
+from drone_collector_ros.store.journal import CUT_SHORT, IMAGES, Journal, Shot
 from drone_collector_ros.store.splits import CUT_CAPTURES, GAP, stretches, whole_split
 from roomsight_core.boxes import mask_box
 from roomsight_core.datasets.collected import SPARE
@@ -23,11 +23,19 @@ def publish(journal: Journal, shots: list[Shot]) -> None:
     """Safe to repeat after a kill: whatever of this capture got in is replaced."""
     kept = [shot for shot in shots if any(each.segmentation for each in shot.objects)]
     used: set[str] = set()
+    marks = {CUT_SHORT: True} if journal.cut_short else {}
+
+    def ours(image: Entry) -> bool:
+        return image["file_name"].startswith(f"{IMAGES}/{journal.name}/")
+
     with editing(journal.root) as collection:
-        collection.remove(lambda image: image["file_name"].startswith(f"{IMAGES}/{journal.name}/"))
-        for shot, split in zip(kept, _splits(collection, kept) if kept else [], strict=True):
+        # The start of a recording, published after a kill, keeps its splits when the rest comes.
+        collection.remove(lambda image: ours(image) and CUT_SHORT not in image)
+        splits = _splits(collection, kept) if kept else []
+        collection.remove(ours)
+        for shot, split in zip(kept, splits, strict=True):
             for place, image, objects in _entries(collection, journal, shot, split):
-                collection.add(place, image, objects)
+                collection.add(place, image | marks, objects)
                 used |= {image["file_name"], image.get("depth_file_name", "")}
     journal.finish(used)
 

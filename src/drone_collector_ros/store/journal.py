@@ -8,7 +8,8 @@ from __future__ import annotations
 import fcntl
 import os
 import shutil
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +24,7 @@ from roomsight_core.frame import Frame
 from roomsight_core.images import read_depth, read_image
 
 IMAGES = "images"
+CUT_SHORT = "cut_short"
 
 
 class Sighted(BaseModel):
@@ -74,6 +76,17 @@ class Journal:
         with suppress(OSError):
             self._folder.rmdir()  # only if nothing was saved
         os.close(self._lock)
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether a recording was stopped before its end."""
+        return (self._folder / CUT_SHORT).exists()
+
+    @contextmanager
+    def recording(self) -> Iterator[None]:
+        (self._folder / CUT_SHORT).touch()
+        yield
+        (self._folder / CUT_SHORT).unlink()
 
     def _record(self, index: int) -> Path:
         return self._folder / f"{index:07}{SHOT_SUFFIX}"

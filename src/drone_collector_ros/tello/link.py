@@ -81,7 +81,8 @@ class Link:
         """None unless a whole packet has come since the last call."""
         replies = self._tello.get_own_udp_object()["responses"]
         while replies:
-            if (reply := replies.pop(0)).startswith(b"error"):
+            # A bare `error` is also the answer to a `land` repeated on the ground.
+            if (reply := replies.pop(0)).startswith(b"error "):
                 self.complaint = reply.decode(errors="replace").strip()
         state, last = self._tello.get_current_state(), self._state
         self._state = state

@@ -43,7 +43,7 @@ class Colours:
     def learn(self, bins: np.ndarray, rate: float, along: np.ndarray = _NOWHERE) -> None:
         """What moves `along` with the object is not its surroundings."""
         self._object = self._object + rate * (histogram(bins[_INSIDE]) - self._object)
-        self._around += 2 * rate * (histogram(bins[_OUTSIDE & ~along]) - self._around)
+        self._around += 4 * rate * (histogram(bins[_OUTSIDE & ~along]) - self._around)
         mine = FIRST_SHARE * self._first + (1 - FIRST_SHARE) * self._object
         self._odds = ((mine + 1e-4) / (mine + self._around + 4e-4)).astype(np.float32)
 

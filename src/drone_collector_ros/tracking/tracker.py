@@ -25,7 +25,8 @@ from roomsight_core.boxes import share_inside
 Status = Literal["tracking", "lost", "ambiguous"]
 
 SHAPE_RATE, COLOUR_RATE, USUAL_RATE = 0.06, 0.01, 0.04  # of learning, a frame
-COLOUR_PULL, MOST_PULL = 0.6, 5  # of the way to a sharp edge of colour, at most these pixels away
+COLOUR_PULL = 0.6  # of the way to a sharp edge of colour
+MOST_PULL = np.array([5, 1, 5, 1])  # pixels: turning changes an object's width, hardly its height
 FAR = 14  # pixels: an edge beyond this is sought again in a wider patch
 MOST_BIAS = 3
 ASPECTS, ASPECT_RATE = (0.75, 1.35), 0.003  # of the usual width for its height

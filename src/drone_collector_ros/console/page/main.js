@@ -3,7 +3,7 @@
 import { byId, connect, element, on, send } from "./link.js";
 import "./review.js";
 import { fly } from "./sticks.js";
-import { freeze } from "./video.js";
+import { freeze, frozen } from "./video.js";
 
 const NOTICE_MS = 6000;
 
@@ -31,7 +31,7 @@ function filterControls([name, rate]) {
 function begin() {
   document.body.dataset.mode = status.mode;
   byId("filters").append(...Object.entries(status.rates).flatMap(filterControls));
-  if (status.mode === "drone") fly(() => blind() && start());
+  if (status.mode === "drone") fly(() => blind() && !frozen() && start(), () => frozen() && freeze(false));
   if (status.mode === "still") {
     byId("start").textContent = "Label the video";
     byId("add").checked = true;
@@ -53,7 +53,7 @@ function show() {
   byId("blind").hidden = !blind();
   byId("takeoff").disabled = status.state !== "grounded" || status.blockers.length > 0;
   byId("freeze").disabled = !status.size;
-  byId("start").disabled = !targets.length || status.saving || blind();
+  byId("start").disabled = !targets.length || status.saving || blind() || frozen();
   byId("stop").disabled = !status.saving && status.state !== "pattern";
   byId("finish").disabled = !targets.length;
   if (performance.now() - noticedAt > NOTICE_MS) {

@@ -27,7 +27,8 @@ function readPad() {
 }
 
 // `pressed` is called when the hold key goes down, and never again while it stays down.
-export function fly(pressed) {
+// `moved` is called when the sticks leave their rest.
+export function fly(pressed, moved) {
   function beat() {
     if (!focused || document.hidden) return;
     const pad = readPad();
@@ -36,6 +37,7 @@ export function fly(pressed) {
     const wasMoving = moving;
     moving = sticks.some(Boolean);
     send("operate", { sticks: moving || wasMoving ? sticks : null, hold });
+    if (moving && !wasMoving) moved();
     if (hold && !holding) pressed();
     holding = hold;
   }

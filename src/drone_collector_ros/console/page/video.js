@@ -8,7 +8,7 @@ const STALE_MS = 1500;
 const canvas = byId("video");
 let picture, status, box, dragging, shownAt = 0;
 
-const frozen = () => document.body.classList.contains("frozen");
+export const frozen = () => document.body.classList.contains("frozen");
 
 export function outline(context, [x1, y1, x2, y2], scale, kind, caption = "") {
   const unit = context.canvas.width / 400;

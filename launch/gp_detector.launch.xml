@@ -2,6 +2,7 @@
 <launch>
   <arg name="model" description="The model's folder."/>
   <include file="$(find-pkg-share roomsight)/launch/detector.launch.xml">
+    <arg name="model" value="$(var model)"/>
     <arg name="detector" value="gp_detector"/>
   </include>
 </launch>

@@ -10,6 +10,7 @@
     </node>
   </group>
   <include file="$(find-pkg-share roomsight)/launch/detector.launch.xml">
+    <arg name="model" value="$(var model)"/>
     <arg name="image" value="/camera/camera/color/image_raw"/>
     <arg name="depth" value="/camera/camera/aligned_depth_to_color/image_raw"/>
     <arg name="camera_info" value="/camera/camera/color/camera_info"/>

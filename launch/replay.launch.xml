@@ -15,6 +15,7 @@
     </node>
   </group>
   <include file="$(find-pkg-share roomsight)/launch/detector.launch.xml">
+    <arg name="model" value="$(var model)"/>
     <arg name="use_sim_time" value="true"/>
   </include>
 </launch>

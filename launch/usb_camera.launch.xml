@@ -12,6 +12,7 @@
     </node>
   </group>
   <include file="$(find-pkg-share roomsight)/launch/detector.launch.xml">
+    <arg name="model" value="$(var model)"/>
     <arg name="image" value="/camera/image_raw"/>
     <arg name="camera_info" value="/camera/camera_info"/>
   </include>

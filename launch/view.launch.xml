@@ -13,7 +13,7 @@
     <remap from="detections" to="$(var detections)"/>
   </node>
   <node pkg="rviz2" exec="rviz2" namespace="$(var namespace)" if="$(var rviz)"
-        args="-d '$(find-pkg-share roomsight)/config/roomsight.rviz' -f $(var frame)">
+        args="-d $(find-pkg-share roomsight)/config/roomsight.rviz -f $(var frame)">
     <param name="use_sim_time" value="$(var use_sim_time)"/>
   </node>
 </launch>

@@ -71,8 +71,9 @@ def test_every_variable_file_and_included_argument_exists(name):
         if file.endswith((".yaml", ".rviz")):
             assert isinstance(yaml.safe_load((ROOT / file).read_text()), dict)
     for include in tree.iter("include"):
-        theirs = {arg.get("name") for arg in TREES[Path(include.get("file")).name].findall("arg")}
-        assert {arg.get("name") for arg in include} <= theirs
+        theirs = TREES[Path(include.get("file")).name].findall("arg")
+        required = {arg.get("name") for arg in theirs if arg.get("default") is None}
+        assert required <= {arg.get("name") for arg in include} <= {a.get("name") for a in theirs}
 
 
 @pytest.mark.parametrize(

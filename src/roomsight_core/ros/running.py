@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import signal
 import sys
 from collections.abc import Callable
@@ -26,6 +27,14 @@ def run_node(make: Callable[[], N], close: Callable[[N], object] = id) -> None:
     """Spin until a signal. A node that cannot start says why in one line."""
     # OpenCV's thread pool spins between frames, for work that takes microseconds.
     cv2.setNumThreads(1)
+    interrupts = itertools.count()
+
+    def interrupt(*_: object) -> None:
+        # Only the first counts: `ros2 launch` passes on a Ctrl-C that the terminal has sent too.
+        if next(interrupts) == 0:
+            raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
     try:
         rclpy.init()
         node = make()
@@ -42,8 +51,7 @@ def run_node(make: Callable[[], N], close: Callable[[N], object] = id) -> None:
         if rclpy.ok():
             raise
     finally:
-        # `ros2 launch` passes on a Ctrl-C that the terminal has already sent.
-        signal.signal(signal.SIGINT, signal.SIG_IGN)
         close(node)
         node.destroy_node()
         rclpy.try_shutdown()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)

@@ -27,6 +27,7 @@ from roomsight_core.training.recipe import Recipe, TrainingData
 
 MOST_INT8_LOSS = 0.01  # of mAP50
 MOST_ATTEMPTS, LAST_ATTEMPT_SECONDS = 3, 35.0
+MOST_SAME_CAPTURE_THRESHOLD = 0.5  # elsewhere, objects score lower than in their own capture
 CALIBRATION_IMAGES = 48
 # A large network gets fewer pictures, so that finishing stays short: as many as the float
 # graph runs in these times, but never fewer than this.
@@ -86,6 +87,8 @@ def write_model(
     alarms = detect_all(runtimes[card.graph], card, empty)
     with_empty = score(truths + [one.truth for one in empty], found[card.graph] + alarms)
     card.threshold = choose_threshold(with_empty)
+    if card.scores.get("same_capture"):
+        card.threshold = min(card.threshold, MOST_SAME_CAPTURE_THRESHOLD)
     card.scores |= scores[card.graph].to_json(card.threshold) | {
         "images": len(validation),
         "map50_by_graph": map50,

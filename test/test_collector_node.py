@@ -168,6 +168,7 @@ def test_the_drone_lands_when_the_node_is_killed_in_mid_move(tmp_path, how):
         os.kill(ground.peer.process.process.pid, how)
         time.sleep(0.5)
         assert not ground.body.sticks.any() and ground.body.phase == "landing"
+        ground.peer.process.process.kill()
 
 
 def test_nothing_hangs_when_the_drone_goes_silent(tmp_path):

@@ -120,7 +120,7 @@ FAULTS = [
     ("bad.xml", voc(("mug", ["eight", 4, 40, 20])), "'eight', not a number"),
     ("bad.xml", voc(("", MUG[1])), "no class name"),
     ("bad.xml", voc(MUG, size=(80, 80)), "drawn on a 80x80 picture"),
-    ("bad.xml", '<!DOCTYPE a [<!ENTITY b "c">]><annotation>&b;</annotation>', "Entit"),
+    ("bad.xml", '<!DOCTYPE a [<!ENTITY b "c">]><annotation>&b;</annotation>', "entities"),
     ("bad.json", coco({"bad.jpg": [MUG]}).replace('y_id": 7', 'y_id": 3'), "no category has"),
     ("bad.json", coco({"bad.jpg": [MUG]}).replace("[8, 4,", "["), "bbox"),
     ("bad.jpg", NOISE[: len(NOISE) // 2], "truncated"),

@@ -35,8 +35,8 @@ class Target:
 def new_target(frame: Pyramid, box: np.ndarray, name: str) -> Target:
     """From what the user drew and typed."""
     name, (width, height) = class_name(name), frame.size
-    if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
-        raise InputError(f"an object's name must be 1 to {LONGEST_NAME} printable characters")
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise InputError(f"an object's name must be 1 to {LONGEST_NAME} characters")
     x, y, across, down = to_xywh(box[None])[0]
     written = f"the box {x:g},{y:g},{across:g},{down:g}"
     if not np.isfinite(box).all() or min(across, down) < SMALLEST_BOX:

@@ -17,7 +17,7 @@ from drone_collector_ros.flight.situation import Motion, Situation
 
 SIDEWAYS, SLOW = 0.25, 0.12  # metres a second
 ACCELERATION = 0.15
-TURN_GAIN, RANGE_GAIN, CURVE_GAIN = 0.6, 0.25, 0.5
+TURN_GAIN, RANGE_GAIN, LEVEL_GAIN, CURVE_GAIN = 0.6, 0.25, 0.25, 0.5
 USUAL_RADIUS, RADII = 1.2, (0.4, 5.0)
 OFF_CENTRE = 20  # degrees at which flying sideways has slowed to a stop
 ARC_DEGREES, ARC_REACH = 25, 0.5  # each way, whichever comes first
@@ -104,13 +104,15 @@ def arc(steer: Steering) -> Motions:
 
 
 def approach(steer: Steering) -> Motions:
+    """It comes level with the object on the way, which would otherwise leave the picture."""
+
     def far() -> bool:
         near = steer.growth > APPROACH_GROWTH or steer.now.aim.fill > APPROACH_FILL
-        return (
-            not near and steer.gone[1] < APPROACH_REACH and _framed(steer, 1) and _framed(steer, -1)
-        )
+        return not near and steer.gone[1] < APPROACH_REACH and steer.seconds < LEG_TIMEOUT
 
-    yield from steer.leg(far, 0, SLOW)
+    while far():
+        below = (steer.now.aim.top + steer.now.aim.bottom) / 2 - 0.5
+        yield steer.fly(0, SLOW, np.clip(-LEVEL_GAIN * below, -SLOW, SLOW))
 
 
 def retreat(steer: Steering) -> Motions:

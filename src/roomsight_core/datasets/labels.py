@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
+"""Terminal colours, control characters, and bytes that were not text."""
+
 
 def class_name(text: str) -> str:
     """Names that look the same are the same: accents composed, and single plain spaces."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\0", " ").split())
+    return " ".join(UNSEEN.sub(" ", unicodedata.normalize("NFC", text)).split())
 
 
 @dataclass

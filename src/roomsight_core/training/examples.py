@@ -17,7 +17,7 @@ from roomsight_core.detections import Detections
 from roomsight_core.errors import InputError
 from roomsight_core.frame import Frame
 from roomsight_core.geometry import scaled_camera
-from roomsight_core.images import decode_rgb, encode_jpeg, read_depth, read_image, resized
+from roomsight_core.images import decode_rgb, encode_jpeg, read_depth, read_image
 
 RAW_BYTES = 2**30
 """Pictures beyond this much memory are held as JPEG, at a tenth of the size."""
@@ -48,7 +48,7 @@ class Example:
         except InputError as error:
             warn([f"{sample.image}: {error}; its box is used"])
             return None
-        return (resized(255 * mask, self.width, self.height) > 127).view(np.uint8)
+        return cv2.resize(mask, (self.width, self.height), interpolation=cv2.INTER_NEAREST_EXACT)
 
     def masks(self) -> list[np.ndarray]:
         """An object with no mask fills its box."""

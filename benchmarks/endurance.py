@@ -47,10 +47,7 @@ if __name__ == "__main__":
         (run,) = replay([model], Bag(path), fps, round(60 * minutes * fps / FRAMES))
     print(run.figures)
     latencies = [frame.latency for frame in run.playback.frames if frame.latency]
-    thirds = [
-        round(1000 * float(np.percentile(part, 99)), 1) for part in np.array_split(latencies, 3)
-    ]
+    thirds = [round(1000 * np.percentile(part, 99), 1) for part in np.array_split(latencies, 3)]
     print(f"p99 latency in each third of the run: {thirds} ms")
-    print(f"Memory each minute: {[round(each) for each in megabytes[5::6]]} MB")
     if later := megabytes[6:]:
         print(f"Memory after the first minute: {min(later):.1f} to {max(later):.1f} MB")

@@ -7,7 +7,7 @@ look: how far its box has moved since the object was last seen.
 from __future__ import annotations
 
 from collections import deque
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -37,7 +37,6 @@ class _Found:
     outline: Outline
     view: View
     guess: Guess
-    twin: bool | None = None
 
 
 @dataclass
@@ -86,8 +85,8 @@ class Follower:
         self._follow(outline, hint)
         self._learn(_Found(outline, view, guess))
 
-    def _follow(self, outline: Outline, hint: np.ndarray, twin: bool | None = None) -> None:
-        self._steps.append(_Step(outline, hint, twin))
+    def _follow(self, outline: Outline, hint: np.ndarray) -> None:
+        self._steps.append(_Step(outline, hint))
         self.missed = 0
 
     def _learn(self, found: _Found) -> None:
@@ -111,7 +110,7 @@ class Follower:
             return found
         outline = found.outline
         area, sharpness = np.median([(s.outline.area, s.outline.sharpness) for s in self._steps], 0)
-        self._follow(outline, hint, found.twin)
+        self._follow(outline, hint)
         if outline.area < AREA_RANGE[0] * area or found.guess.quality < LEAST_QUALITY:
             return "doubtful"
         if outline.sharpness < LEAST_SHARPNESS * sharpness:
@@ -148,7 +147,7 @@ class Follower:
         # Only its looks say that this is the same object. What hid it may have hidden a twin first.
         known = [step for step in self._steps if step.twin is not None]
         steps = [*(known or [self._steps[0]]), last, _Step(found.outline, hint)]
-        return "ambiguous" if any(map(self._shows_twin, steps)) else replace(found, twin=False)
+        return "ambiguous" if any(map(self._shows_twin, steps)) else found
 
     def _shows_twin(self, step: _Step) -> bool:
         """Whether, without the object, something near it would be taken for it."""

@@ -128,7 +128,7 @@ class _Player:
         start, busy = 0.0, sum(self._process.cpu_times()[:2])
         messages = sum(self._bag.counts[topic] for topic in self._bag.inputs.values()) * loops
         for seconds, role, cdr, frame in tracked(
-            timetable(self._bag, fps, loops), "Replaying message", messages
+            timetable(self._bag, fps, loops), "Replaying", messages
         ):
             self._detector.check_alive()
             start = start or time.perf_counter()

@@ -14,6 +14,7 @@ from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.errors import InputError
 from roomsight_core.inference.detector import Detector
+from roomsight_core.parallel import in_batches
 from roomsight_core.scoring.scores import SCORE_FLOOR, score
 from roomsight_core.sources import sample_frame
 
@@ -51,7 +52,7 @@ def evaluate(
     )
     if not (depth and card.input_size.depth_stride):
         samples = [replace(sample, depth=None) for sample in samples]
-    frames = map(sample_frame, tracked(samples, "Scoring"))
+    frames = in_batches(sample_frame, tracked(samples, "Scoring"))
     found = [detector(frame.rgb, frame.depth, frame.camera) for frame in frames]
     scores = score([sample.truth for sample in samples], found).to_json(card.threshold)
     scores["same_capture"] = shares_captures(samples, dataset.splits.get("train", []))

@@ -10,6 +10,7 @@ from roomsight_core.console import tracked, warn
 from roomsight_core.datasets.class_map import parse_classes
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.errors import InputError
+from roomsight_core.parallel import in_batches
 from roomsight_core.sources import read_frames, sample_frame
 
 
@@ -23,4 +24,4 @@ def make_bag(
     dataset = load_dataset(source, class_map=parse_classes(classes))
     warn(dataset.problems)
     _, samples = choose_samples(dataset, split)
-    return write_bag(map(sample_frame, tracked(samples, "Writing")), out, fps, compressed)
+    return write_bag(in_batches(sample_frame, tracked(samples, "Writing")), out, fps, compressed)

@@ -47,7 +47,11 @@ def inspect_image(path: Path) -> tuple[tuple[int, int], int]:
         size = image.size
         image.draft("L", (1, 1))
         image.load()
-        return size, image.getexif().get(ExifTags.Base.Orientation, 1)
+        return size, _orientation(image)
+
+
+def _orientation(image: Image.Image) -> int:
+    return image.getexif().get(ExifTags.Base.Orientation, 1)
 
 
 def read_image(path: Path, long_side: int | None = None) -> np.ndarray:
@@ -56,10 +60,13 @@ def read_image(path: Path, long_side: int | None = None) -> np.ndarray:
         if long_side:
             shrink = long_side / max(image.size)
             image.draft("RGB", (int(image.width * shrink) + 1, int(image.height * shrink) + 1))
-        upright = ImageOps.exif_transpose(image)
-        if upright.mode.startswith("I"):
-            upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
-        rgb = np.asarray(upright.convert("RGB"))
+        elif (image.format, image.mode, _orientation(image)) == ("JPEG", "RGB", 1):
+            # Copying the pixels out of Pillow takes three times as long as decoding them.
+            return decode_rgb(path.read_bytes())
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.mode.startswith("I"):
+            image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+        rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     return shrunk(rgb, long_side) if long_side else rgb
 
 

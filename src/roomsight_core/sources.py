@@ -15,6 +15,7 @@ from roomsight_core.errors import InputError
 from roomsight_core.frame import Frame
 from roomsight_core.images import IMAGE_SUFFIXES, read_depth, read_image
 from roomsight_core.inference.depth_pairing import USUAL_OFFSET, DepthPairing
+from roomsight_core.parallel import in_batches
 from roomsight_core.video import read_video
 
 
@@ -47,11 +48,14 @@ def sample_frame(sample: Sample) -> Frame:
 
 
 def _folder_frames(folder: Path) -> Iterator[Frame]:
-    for path in Folder(folder).images:
+    def read(path: Path) -> Frame | None:
         try:
-            yield Frame(read_image(path), str(path))
+            return Frame(read_image(path), str(path))
         except InputError as error:
             warn([f"{error}; skipped"])
+            return None
+
+    return filter(None, in_batches(read, Folder(folder).images))
 
 
 def _bag_frames(bag: Bag, depth: bool) -> Iterator[Frame]:

@@ -48,6 +48,7 @@ def frame_rate(path: Path) -> Fraction:
 def read_video(path: Path) -> Iterator[Frame]:
     """Upright, as a player would show it."""
     with _opened(path) as stream:
+        stream.thread_type = "AUTO"
         rate, start = stream.average_rate or USUAL_RATE, None
         for index, frame in enumerate(stream.container.decode(stream)):  # type: ignore[attr-defined]
             time = float(index / rate) if frame.time is None else frame.time

@@ -57,7 +57,7 @@ def lift(
     ranks = chosen.argmax(1)[:, None] + chosen.sum(1, keepdims=True) * np.array([0.03, 0.97])
     front, back = np.take_along_axis(inside, ranks.astype(int), 1).T
     z = np.where(known >= LEAST_KNOWN * len(INSIDE), _mean(inside, chosen), np.nan)
-    thickness = np.maximum(back - front, LEAST_EXTENT)[:, None] + 0 * z
+    thickness = np.where(np.isnan(z), np.nan, np.maximum(back - front, LEAST_EXTENT)[:, None])
     # K counts from pixel centres, and boxes from pixel edges.
     position = (middles - 0.5 - principal) / focal * z
     return np.hstack([position, z, sizes / focal * z, thickness]).astype(np.float32)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -17,6 +18,8 @@ from roomsight_core.detections import Detections
 
 SCORE_FLOOR = 0.01
 """Detections down to this score enter a precision-recall curve."""
+Row = tuple[int, list[float], float]
+"""An image's position, a box as x, y, width, height, and its score."""
 
 
 @dataclass(frozen=True)
@@ -87,29 +90,9 @@ def score(truths: Sequence[Detections], found: Sequence[Detections]) -> Scores:
     if len(truths) != len(found):
         raise ValueError(f"{len(truths)} images have truth but {len(found)} have detections")
     found = [_judged(truth, each) for truth, each in zip(truths, found, strict=True)]
-    names = sorted({name for image in [*truths, *found] for name in image.names})
-    if not names:
-        return Scores({})
-    with contextlib.redirect_stdout(io.StringIO()):
-        evaluation = COCOeval(_as_coco(truths, names), _as_coco(found, names), "bbox")
-        evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
-        evaluation.params.maxDets = [100]
-        evaluation.evaluate()
-        evaluation.accumulate()
-    classes = {}
-    for index, name in enumerate(names):
-        row = evaluation.evalImgs[index * len(truths) : (index + 1) * len(truths)]
-        images: list[Any] = [image for image in row if image]
-        scores = np.concatenate([image["dtScores"] for image in images]).astype(np.float32)
-        matched = np.concatenate([image["dtMatches"][0] for image in images]) > 0
-        counted = ~np.concatenate([image["dtIgnore"][0] for image in images]).astype(bool)
-        classes[name] = ClassScores(
-            objects=sum(int((image["gtIgnore"] == 0).sum()) for image in images),
-            hits=scores[matched & counted],
-            false_alarms=scores[~matched & counted],
-            precision=evaluation.eval["precision"][:, :, index, 0, 0],
-        )
-    return Scores(classes)
+    wanted, answers = _by_class(truths), _by_class(found)
+    names = sorted({*wanted, *answers})
+    return Scores({name: _class_scores(wanted[name], answers[name]) for name in names})
 
 
 def _judged(truth: Detections, found: Detections) -> Detections:
@@ -120,26 +103,52 @@ def _judged(truth: Detections, found: Detections) -> Detections:
     return found[known | (overlaps(found.boxes, truth.boxes).max(1, initial=0) >= 0.5)]
 
 
-def _as_coco(images: Sequence[Detections], names: list[str]) -> COCO:
-    category = {name: index for index, name in enumerate(names)}
-    annotations: list[dict[str, Any]] = []
+def _by_class(images: Sequence[Detections]) -> defaultdict[str, list[Row]]:
+    rows = defaultdict(list)
     for index, image in enumerate(images):
         for box, confidence, name in image.with_boxes(to_xywh(image.boxes)):
-            annotations.append(
-                {
-                    "id": len(annotations) + 1,
-                    "image_id": index,
-                    "category_id": category[name],
-                    "bbox": box,
-                    "score": confidence,
-                    "iscrowd": 0,
-                    # An area out of range is how pycocotools is told to ignore a difficult object.
-                    "area": box[2] * box[3] if confidence > 0 else -1,
-                }
-            )
+            rows[name].append((index, box, confidence))
+    return rows
+
+
+def _class_scores(wanted: list[Row], answers: list[Row]) -> ClassScores:
+    """A class at a time, since pycocotools would visit every image for every class."""
+    images = {image for image, _, _ in wanted + answers}
+    with contextlib.redirect_stdout(io.StringIO()):
+        evaluation = COCOeval(_as_coco(wanted, images), _as_coco(answers, images), "bbox")
+        evaluation.params.areaRng, evaluation.params.areaRngLbl = [[0, np.inf]], ["all"]
+        evaluation.params.maxDets = [100]
+        evaluation.evaluate()
+        evaluation.accumulate()
+    matches: list[Any] = list(evaluation.evalImgs)
+    scores = np.concatenate([image["dtScores"] for image in matches]).astype(np.float32)
+    matched = np.concatenate([image["dtMatches"][0] for image in matches]) > 0
+    counted = ~np.concatenate([image["dtIgnore"][0] for image in matches]).astype(bool)
+    return ClassScores(
+        objects=sum(confidence > 0 for _, _, confidence in wanted),
+        hits=scores[matched & counted],
+        false_alarms=scores[~matched & counted],
+        precision=evaluation.eval["precision"][:, :, 0, 0, 0],
+    )
+
+
+def _as_coco(rows: list[Row], images: set[int]) -> COCO:
+    annotations = [
+        {
+            "id": number,
+            "image_id": image,
+            "category_id": 0,
+            "bbox": box,
+            "score": confidence,
+            "iscrowd": 0,
+            # An area out of range is how pycocotools is told to ignore a difficult object.
+            "area": box[2] * box[3] if confidence > 0 else -1,
+        }
+        for number, (image, box, confidence) in enumerate(rows, 1)
+    ]
     content: Any = {
-        "images": [{"id": index} for index in range(len(images))],
-        "categories": [{"id": index} for index in category.values()],
+        "images": [{"id": image} for image in images],
+        "categories": [{"id": 0}],
         "annotations": annotations,
     }
     coco = COCO()

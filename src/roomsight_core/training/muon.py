@@ -55,7 +55,12 @@ def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
         return orthogonalised(matrices.mT).mT.contiguous()
     a, b, c = QUINTIC
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
-    for _ in range(ITERATIONS):
-        gram = x @ x.mT
-        x = torch.baddbmm(x, torch.baddbmm(gram, gram, gram, beta=b, alpha=c), x, beta=a)
-    return x
+    # Each step multiplies x by a polynomial of its Gram matrix. Those are far smaller than x, so
+    # the steps are taken among them and applied once.
+    gram, identity = x @ x.mT, torch.eye(x.shape[1], device=x.device)
+    factor = product = torch.baddbmm(gram, gram, gram, beta=b, alpha=c).add_(identity, alpha=a)
+    for _ in range(ITERATIONS - 1):
+        gram = factor @ gram @ factor
+        factor = torch.baddbmm(gram, gram, gram, beta=b, alpha=c).add_(identity, alpha=a)
+        product = factor @ product
+    return product @ x

@@ -19,8 +19,9 @@ INPUTS = {
     "depth": ((IMAGE, COMPRESSED_IMAGE), "/compressedDepth"),
     "camera_info": ((CAMERA_INFO,), None),
 }
-# Best effort matches both kinds of publisher, and never holds a camera up.
-SENSOR_QOS = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
+# Best effort matches both kinds of publisher, and never holds a camera up. Fast DDS keeps for good
+# the memory of each place in the queue that a stall has filled.
+SENSOR_QOS = QoSProfile(depth=3, reliability=ReliabilityPolicy.BEST_EFFORT)
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 OVERRIDABLE = (QoSPolicyKind.HISTORY, QoSPolicyKind.DEPTH, QoSPolicyKind.RELIABILITY)
 

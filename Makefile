@@ -8,7 +8,9 @@ PINS := requirements/constraints.txt
 NEEDS := requirements/development.txt $(if $(WHEELS),requirements/ros-wheels.txt)
 READY := $(VENV)/packages.done $(VENV)/weights.done $(if $(WHEELS),$(VENV)/vision_msgs.done)
 
-.PHONY: setup demo test lint colcon
+PEERS := .venv-peers
+
+.PHONY: setup demo test lint colcon bench
 
 setup: $(READY)
 	@tools/ensure_libgl.sh $(BIN)/python
@@ -27,6 +29,15 @@ lint: setup
 
 colcon: setup
 	tools/check_colcon.sh $(abspath $(VENV))
+
+bench: setup $(PEERS)/packages.done
+	PYTHONPATH=benchmarks $(BIN)/python -m side_by_side --peers $(PEERS)/bin/python \
+		--objects $(OBJECTS) --rooms $(ROOMS) $(OPTIONS)
+
+$(PEERS)/packages.done: requirements/peers.txt $(PINS)
+	test -x $(PEERS)/bin/pip || $(PYTHON) -m venv $(PEERS)
+	$(PEERS)/bin/pip install -c $(PINS) -r $<
+	touch $@
 
 $(VENV)/packages.done: setup.cfg $(PINS) $(NEEDS)
 	test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)

@@ -1,0 +1,94 @@
+"""The detectors that are compared, each behind one interface and in a process of its own.
+
+Only `ours` imports roomsight: the others run in the peers' environment.
+"""
+
+from __future__ import annotations
+
+import json
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+Row = tuple[list[float], float, str]
+"""A box as x1, y1, x2, y2, its score and its class."""
+ANSWER = "timed: "
+RESULT_FILE = "result.json"
+
+
+@dataclass(frozen=True)
+class Contender:
+    module: str
+    weights: str | None = None
+    """What it starts from, unless from scratch."""
+    runtime: str = "OpenVINO int8"
+
+    @property
+    def ours(self) -> bool:
+        return self.module == "ours"
+
+
+CONTENDERS = {
+    "DUNet": Contender("ours"),
+    "GP-Faster": Contender("ours", "DINOv2 backbone"),
+    "YOLO26n": Contender("yolo"),
+    "YOLO11n": Contender("yolo"),
+    "SSDLite": Contender("stock", "ImageNet backbone", "torch float32"),
+    "Faster R-CNN": Contender("stock", "ImageNet backbone", "torch float32"),
+}
+
+
+@dataclass(frozen=True)
+class Picture:
+    path: Path
+    width: int
+    height: int
+    boxes: np.ndarray
+    labels: np.ndarray
+    """From 0."""
+    required: np.ndarray
+    """False for an object that is neither a miss nor an error to find."""
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    data: Path
+    """Holds `train`, `val` and `test`, each as `write_split` writes it."""
+    folder: Path
+    minutes: float
+    size: int
+    """The long side of the network's input."""
+
+    def _coco(self, split: str) -> dict[str, Any]:
+        return json.loads((self.data / split / "annotations.json").read_text())
+
+    def classes(self) -> list[str]:
+        return [category["name"] for category in self._coco("train")["categories"]]
+
+    def pictures(self, split: str) -> list[Picture]:
+        coco, rows = self._coco(split), defaultdict(list)
+        for each in coco["annotations"]:
+            x, y, width, height = each["bbox"]
+            box = [x, y, x + width, y + height]
+            rows[each["image_id"]].append([*box, each["category_id"] - 1, each["iscrowd"]])
+        pictures = []
+        for image in coco["images"]:
+            table = np.array(rows[image["id"]], np.float32).reshape(-1, 6)
+            path, size = self.data / split / image["file_name"], (image["width"], image["height"])
+            labels, required = table[:, 4].astype(int), table[:, 5] == 0
+            pictures.append(Picture(path, *size, table[:, :4], labels, required))
+        return pictures
+
+
+@dataclass(frozen=True)
+class Deployed:
+    read: Callable[[Path], Any]
+    """A file as the call takes it. This is not timed."""
+    call: Callable[[Any], Any]
+    rows: Callable[[Any], list[Row]]
+    """From what the call returns. This is not timed."""

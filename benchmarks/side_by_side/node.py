@@ -1,0 +1,71 @@
+"""What the node and the command line add to a `Detector` call, at 640x480."""
+
+from __future__ import annotations
+
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import timeit
+from pathlib import Path
+
+import cv2
+from sensor_msgs.msg import Image
+from vision_msgs.msg import Detection2DArray
+
+from contenders import Task
+from roomsight import Detector
+from roomsight.replay import replay
+from roomsight_core.bags.playback import timetable
+from roomsight_core.bags.reading import Bag
+from roomsight_core.bags.writing import write_bag
+from roomsight_core.frame import Frame
+from roomsight_core.images import read_image
+from roomsight_core.ros.inputs import SENSOR_QOS
+from roomsight_core.ros.node_process import node_process
+from roomsight_core.ros.player import spinning_node
+from roomsight_core.sampling import spread
+
+SIZE, FPS, PICTURES, FRAMES, STARTS = (640, 480), 30, 60, 900, 5
+
+
+def measure_node(task: Task) -> dict[str, float]:
+    model = task.folder / "model"
+    pictures = spread(task.pictures("test"), PICTURES)
+    frames = [Frame(cv2.resize(read_image(each.path), SIZE)) for each in pictures]
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "frames.mcap")
+        write_bag(frames, path, FPS)
+        bag = Bag(path)
+        (run,) = replay([model], bag, FPS, FRAMES // len(frames))
+        starts = [_first_detection(model, bag) for _ in range(STARTS)]
+    detector = Detector(model)
+    calls = [timeit.timeit(lambda one=one: detector(one.rgb), number=1) for one in frames * 10]
+    command = [Path(sys.executable).with_name("roomsight"), "--help"]
+    helps = timeit.repeat(lambda: subprocess.check_output(command), number=1, repeat=STARTS)
+    return {
+        "call_ms": 1000 * statistics.median(calls),
+        "sent": run.figures["sent"],
+        "processed": run.figures["processed"],
+        **run.figures["latency_ms"],
+        "cores": run.figures["cpu_cores"],
+        "megabytes": run.figures["memory_mb"],
+        "first_detection": statistics.median(starts),
+        "help": statistics.median(helps),
+    }
+
+
+def _first_detection(model: Path, bag: Bag) -> float:
+    """Seconds from starting the node's process, with the camera already running."""
+    answered, cdr = threading.Event(), next(iter(timetable(bag, FPS, 1)))[2]
+    with spinning_node("camera", "/starting") as node:
+        camera = node.create_publisher(Image, "image", SENSOR_QOS)
+        node.create_subscription(Detection2DArray, "detections", lambda _: answered.set(), 1)
+        start = time.monotonic()
+        with node_process("dunet_ros.node", "/starting", {"model": str(model)}) as detector:
+            while not answered.wait(1 / FPS):
+                detector.check_alive()
+                camera.publish(cdr)
+            return time.monotonic() - start

@@ -1,0 +1,39 @@
+"""Each contender's detections, put through roomsight's scorer."""
+
+from __future__ import annotations
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
+
+from contenders import CONTENDERS, RESULT_FILE, Contender, Task
+from roomsight_core.detections import Detections
+from roomsight_core.scoring.scores import score
+
+
+@dataclass(frozen=True)
+class Result:
+    name: str
+    minutes: float
+    whole_minutes: float
+    """With reading, export and quantising."""
+    map50: float
+    map50_95: float
+    ms: float
+    cpu_ms: float
+
+    @property
+    def contender(self) -> Contender:
+        return CONTENDERS[self.name]
+
+
+def result_of(task: Task, timing: dict[str, float]) -> Result:
+    saved, classes = json.loads((task.folder / RESULT_FILE).read_text()), task.classes()
+    truths = [
+        Detections(each.boxes, np.float32(each.required), [classes[label] for label in each.labels])
+        for each in task.pictures("test")
+    ]
+    averages = score(truths, list(map(Detections.of, saved["found"]))).averages()
+    accuracy = averages["map50"], averages["map50_95"]
+    return Result(task.name, task.minutes, saved["seconds"] / 60, *accuracy, **timing)

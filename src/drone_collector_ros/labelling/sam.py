@@ -20,7 +20,8 @@ from transformers import Sam2VideoConfig, Sam2VideoModel, logging
 
 from roomsight_core.errors import InputError, cause
 from roomsight_core.images import resized
-from roomsight_core.training.hardware import has_bf16, keep_freed_memory, training_device
+from roomsight_core.memory import keep_freed_memory
+from roomsight_core.training.hardware import has_bf16, training_device
 
 SIDE = 320  # with less, masks of real objects leak into what touches them
 MEAN, DEVIATION = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]])

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import threading
+import time
 from collections.abc import Callable
 from typing import Generic, TypeVar
 
@@ -10,10 +12,15 @@ T = TypeVar("T")
 
 
 class NewestWorker(Generic[T]):
-    """Calls `work` on a thread of its own. An item still waiting when the next comes is dropped."""
+    """Calls `work` on a thread of its own. An item still waiting when the next comes is dropped.
 
-    def __init__(self, work: Callable[[T], None]) -> None:
-        self._work = work
+    While work takes under `quick` seconds and keeps up easily, `offer` does it on the spot, which
+    saves waking that thread and sharing the interpreter with it. Only one thread may offer.
+    """
+
+    def __init__(self, work: Callable[[T], None], quick: float = 0) -> None:
+        self._work, self._quick = work, quick
+        self._took, self._idle_since = 0.0, math.inf
         self._waiting: list[T] = []
         self._stopped = False
         self._changed = threading.Condition()
@@ -23,9 +30,20 @@ class NewestWorker(Generic[T]):
     def offer(self, item: T) -> bool:
         """Returns whether this dropped an older item."""
         with self._changed:
-            dropped, self._waiting = bool(self._waiting), [item]
-            self._changed.notify()
-        return dropped
+            dropped = bool(self._waiting)
+            if dropped or self._took >= min(self._quick, time.monotonic() - self._idle_since):
+                self._waiting = [item]
+                self._changed.notify()
+                return dropped
+        self._do(item)
+        return False
+
+    def _do(self, item: T) -> None:
+        start = time.monotonic()
+        self._work(item)
+        with self._changed:
+            self._idle_since = time.monotonic()
+            self._took = self._idle_since - start
 
     def stop(self) -> None:
         """Returns once the item in hand is done."""
@@ -40,5 +58,5 @@ class NewestWorker(Generic[T]):
                 self._changed.wait_for(lambda: self._waiting or self._stopped)
                 if self._stopped:
                     return
-                item = self._waiting.pop()
-            self._work(item)
+                item, self._idle_since = self._waiting.pop(), math.inf
+            self._do(item)

@@ -1,4 +1,4 @@
-"""A camera's three topics, as frames on a thread of their own."""
+"""A camera's three topics, as frames."""
 
 from __future__ import annotations
 
@@ -18,6 +18,8 @@ from roomsight_core.inference.health import Health
 from roomsight_core.inference.newest import NewestWorker
 from roomsight_core.ros.inputs import Input
 
+QUICK_SECONDS = 0.005
+
 
 class CameraInputs:
     """`work` gets the newest frame and its message. Frames that come meanwhile are dropped."""
@@ -30,7 +32,7 @@ class CameraInputs:
     ) -> None:
         self._node, self._work, self._most_offset = node, work, most_offset
         self._health, self._pairing = Health(), DepthPairing()
-        self._worker = NewestWorker(self._process)
+        self._worker = NewestWorker(self._process, QUICK_SECONDS)
         # Messages that wait together are taken in this order, so colour finds its depth there.
         self._inputs = {
             "camera_info": Input(node, "camera_info", self._pairing.add_info),

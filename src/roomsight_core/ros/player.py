@@ -27,6 +27,7 @@ from roomsight_core.bags.playback import Playback, Sent, timetable
 from roomsight_core.bags.reading import Bag
 from roomsight_core.console import tracked
 from roomsight_core.errors import InputError
+from roomsight_core.memory import keep_freed_memory
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
 from roomsight_core.ros.isolation import isolate
 from roomsight_core.ros.node_process import NodeProcess, node_process
@@ -63,6 +64,7 @@ def play(
 ) -> Playback:
     """Start the node in `module`, and send it every frame of the bag `loops` times."""
     isolate()
+    keep_freed_memory()
     namespace = f"/replay_{os.getpid()}"
     with (
         node_process(module, namespace, parameters) as detector,

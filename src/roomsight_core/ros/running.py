@@ -15,6 +15,8 @@ from rclpy.exceptions import ParameterException
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
+from roomsight_core.memory import keep_freed_memory
+
 N = TypeVar("N", bound=Node)
 
 
@@ -27,6 +29,7 @@ def run_node(make: Callable[[], N], close: Callable[[N], object] = id) -> None:
     """Spin until a signal. A node that cannot start says why in one line."""
     # OpenCV's thread pool spins between frames, for work that takes microseconds.
     cv2.setNumThreads(1)
+    keep_freed_memory()
     interrupts = itertools.count()
 
     def interrupt(*_: object) -> None:

@@ -2,15 +2,10 @@
 
 from __future__ import annotations
 
-import ctypes
-import platform
-
 import torch
 
 from roomsight_core.errors import InputError
 from roomsight_core.inference.runtimes import check_device
-
-M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 def training_device(name: str) -> torch.device:
@@ -26,11 +21,3 @@ def has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
     return bool(torch.cpu._is_avx512_bf16_supported())
-
-
-def keep_freed_memory() -> None:
-    """glibc returns each step's activations to the kernel, and faults them in again the next."""
-    if platform.libc_ver()[0] == "glibc":
-        libc = ctypes.CDLL(None)
-        libc.mallopt(M_TRIM_THRESHOLD, 2**30)
-        libc.mallopt(M_MMAP_THRESHOLD, 2**30)

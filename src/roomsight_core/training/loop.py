@@ -11,9 +11,10 @@ from rich.progress import BarColumn, Progress, TextColumn
 
 from roomsight_core.console import console, say
 from roomsight_core.errors import InputError
+from roomsight_core.memory import keep_freed_memory
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.checkpoint import Checkpoint, History
-from roomsight_core.training.hardware import has_bf16, keep_freed_memory
+from roomsight_core.training.hardware import has_bf16
 from roomsight_core.training.recipe import Recipe
 from roomsight_core.training.team import Team
 

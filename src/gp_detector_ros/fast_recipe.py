@@ -18,7 +18,7 @@ from gp_detector_ros.recipe import GpRecipe
 from gp_detector_ros.views import View, Views
 
 BATCH = 8
-KEPT_BYTES = 1536 * 2**20
+MEMORY, LEAST_KEPT = 2 * 2**30, 2**28  # bytes: for the examples and the kept views; for the views
 NO_DEPTH_SHARE = 0.25  # of views, so that the model works when depth is missing
 WEIGHT_DECAY = 0.05
 WARM_UP_STEPS = 50
@@ -34,10 +34,10 @@ class FastRecipe(GpRecipe):
         )
         backbone, self.trunk = self.backbone.requires_grad_(False), None
         shape = height // backbone.stride, width // backbone.stride, backbone.channels
+        room = max(MEMORY - sum(example.nbytes for example in self.data.examples), LEAST_KEPT)
+        view_bytes = 2 * math.prod(shape) + (3 * width * height if self.needs_depth else 0)
         # One block, used as a ring: thousands of long-lived pieces would fragment the heap.
-        self.features = torch.empty(
-            KEPT_BYTES // (2 * math.prod(shape)), *shape, dtype=torch.bfloat16
-        )
+        self.features = torch.empty(room // view_bytes, *shape, dtype=torch.bfloat16)
         self.kept: dict[int, View] = {}
         self.made = 0
         self.waiting: list[int] = []
@@ -86,3 +86,6 @@ class FastRecipe(GpRecipe):
         assert self.network.neck
         precise = features if torch.is_autocast_enabled(device.type) else features.float()
         return self.stage_losses(rng, self.network.neck(precise, cells), views)
+
+    def release(self) -> None:
+        del self.features, self.kept

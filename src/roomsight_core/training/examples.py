@@ -36,6 +36,13 @@ class Example:
         return replace(self._frame, rgb=decode_rgb(self._jpeg)) if self._jpeg else self._frame
 
     @property
+    def nbytes(self) -> int:
+        depth = self._frame.depth
+        return (
+            len(self._jpeg or b"") + self._frame.rgb.nbytes + (0 if depth is None else depth.nbytes)
+        )
+
+    @property
     def collected(self) -> bool:
         return self.truth.exhaustive is not None
 
@@ -62,7 +69,7 @@ class Example:
 
 
 def load_examples(samples: Sequence[Sample], long_side: int, depth: bool = False) -> list[Example]:
-    raw_count = RAW_BYTES // (3 * long_side**2)
+    raw_count = RAW_BYTES // ((5 if depth else 3) * long_side**2)
 
     def load(index: int) -> Example:
         sample = samples[index]

@@ -101,6 +101,7 @@ def train(job: Job, recipe: Recipe) -> Card | None:
     if not team.leads:
         return None
 
+    recipe.release()
     card.scores = {"same_capture": shares_captures(held, samples)}
     say("Exporting, quantising and scoring.")
     card.recipe = settings | {"steps": history.step, "seconds": round(history.seconds, 1)}

@@ -69,6 +69,9 @@ class Recipe(ABC):
     def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
         """Draw a batch and give the terms of its loss."""
 
+    def release(self) -> None:  # noqa: B027
+        """Free what only fitting needs, to make room for the export."""
+
     def report_priors(self, folder: Path) -> dict[str, Any]:
         """Draw the priors in the model's folder, and give them for its card."""
         return {}

@@ -7,19 +7,13 @@ Models already in FOLDER are scored without being trained again.
 
 from __future__ import annotations
 
-import json
-import subprocess
 import sys
 from pathlib import Path
-from typing import Any
+
+from labels import roomsight
 
 PARTS = ["anchors", "hull", "depth_limit", "depth_input"]
 ROWS = [*((count, 0) for count in range(len(PARTS) + 1)), (len(PARTS), 1)]  # parts, seed
-
-
-def roomsight(*arguments: object) -> Any:
-    command = [sys.executable, "-m", "roomsight", *map(str, arguments), "--json"]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout)
 
 
 def main(dataset: str, folder: str, steps: str = "600") -> None:

@@ -41,10 +41,11 @@ class Flight:
 
     def aim(self):
         camera, frames = self.body.camera(), self.target.frames()
-        points = camera.optical(np.vstack([frames[:, 0], frames.sum(1)])) @ camera.matrix.T
+        places = np.vstack([self.target.middle, frames[:, 0], frames.sum(1)])
+        (x, _, z), *optical = (places - camera.position) @ camera.rotation.T
+        points = optical @ camera.matrix.T
         corners = points[:, :2] / points[:, 2:] / [camera.width, camera.height]
         (left, top), (right, bottom) = corners.min(0), corners.max(0)
-        x, _, z = camera.optical(self.target.middle)
         return Aim(self.status, np.degrees(np.arctan2(x, z)), top, bottom, right - left)
 
     def run(self, seconds, until=lambda: False):

@@ -13,7 +13,7 @@ from side_by_side.plan import Contest
 from side_by_side.results import Result, result_of
 
 NODE = {"call_ms": 1, "p50": 4.5, "p99": 6, "cores": 0.1, "megabytes": 200, "help": 0.1}
-NODE |= {"sent": 9, "processed": 9, "first_detection": 1}
+NODE |= {"sent": 9, "processed": 9, "first_detection": 1, "paced_call_ms": 2}
 
 
 @pytest.fixture(scope="module")
@@ -65,6 +65,6 @@ def test_the_page_shows_where_a_peer_wins(task, tmp_path):
     assert page.startswith("before") and page.endswith("after") and "old" not in page
     assert "5.0x; 0.600 against 0.700 | **no**" in page
     assert "0.850 against YOLO26n's 0.800 | yes" in page
-    assert "3.5 ms: latency p50 4.5, p99 6.0 | **no**" in page
+    assert "3.5 ms: 4.5 against 1.0 | **no**" in page and "2.5 ms: 4.5 against 2.0 | yes" in page
     assert "| 0.800 | **0.700** |" in page and r"a\|\<b\>" in page
     assert (tmp_path / report.PLOT).stat().st_size

@@ -9,6 +9,7 @@ import tempfile
 import threading
 import time
 import timeit
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -18,14 +19,14 @@ from vision_msgs.msg import Detection2DArray
 from contenders import Task
 from roomsight import Detector
 from roomsight.replay import replay
-from roomsight_core.bags.playback import timetable
 from roomsight_core.bags.reading import Bag
 from roomsight_core.bags.writing import write_bag
+from roomsight_core.errors import InputError
 from roomsight_core.frame import Frame
 from roomsight_core.images import read_image
 from roomsight_core.ros.inputs import SENSOR_QOS
 from roomsight_core.ros.node_process import node_process
-from roomsight_core.ros.player import spinning_node
+from roomsight_core.ros.player import PATIENCE, spinning_node
 from roomsight_core.sampling import spread
 
 SIZE, FPS, PICTURES, FRAMES, STARTS = (640, 480), 30, 60, 900, 5
@@ -42,11 +43,19 @@ def measure_node(task: Task) -> dict[str, float]:
         (run,) = replay([model], bag, FPS, FRAMES // len(frames))
         starts = [_first_detection(model, bag) for _ in range(STARTS)]
     detector = Detector(model)
-    calls = [timeit.timeit(lambda one=one: detector(one.rgb), number=1) for one in frames * 10]
+
+    def call_ms(pause: float) -> float:
+        seconds = [
+            timeit.timeit(partial(detector, one.rgb), partial(time.sleep, pause), number=1)
+            for one in frames * 3
+        ]
+        return 1000 * statistics.median(seconds)
+
     command = [Path(sys.executable).with_name("roomsight"), "--help"]
     helps = timeit.repeat(lambda: subprocess.check_output(command), number=1, repeat=STARTS)
     return {
-        "call_ms": 1000 * statistics.median(calls),
+        "call_ms": call_ms(0),
+        "paced_call_ms": call_ms(1 / FPS),  # Caches go cold between a camera's frames.
         "sent": run.figures["sent"],
         "processed": run.figures["processed"],
         **run.figures["latency_ms"],
@@ -59,7 +68,7 @@ def measure_node(task: Task) -> dict[str, float]:
 
 def _first_detection(model: Path, bag: Bag) -> float:
     """Seconds from starting the node's process, with the camera already running."""
-    answered, cdr = threading.Event(), next(iter(timetable(bag, FPS, 1)))[2]
+    answered, cdr = threading.Event(), bytes(next(bag.records()).cdr)
     with spinning_node("camera", "/starting") as node:
         camera = node.create_publisher(Image, "image", SENSOR_QOS)
         node.create_subscription(Detection2DArray, "detections", lambda _: answered.set(), 1)
@@ -67,5 +76,7 @@ def _first_detection(model: Path, bag: Bag) -> float:
         with node_process("dunet_ros.node", "/starting", {"model": str(model)}) as detector:
             while not answered.wait(1 / FPS):
                 detector.check_alive()
+                if time.monotonic() - start > PATIENCE:
+                    raise InputError(f"the node gave no detections within {PATIENCE:.0f} s")
                 camera.publish(cdr)
             return time.monotonic() - start

@@ -105,16 +105,17 @@ def contest_goals(contest: Contest, results: list[Result]) -> Iterator[tuple[str
 
 
 def _node_goals(node: dict[str, float]) -> Iterator[tuple[str, str, bool]]:
-    added = node["p50"] - node["call_ms"]
-    yield (
-        "the node adds at most 3 ms to the call, at 640x480",
-        f"{added:.1f} ms: latency p50 {node['p50']:.1f}, p99 {node['p99']:.1f}",
-        added <= 3,
-    )
+    for field, pace in ("paced_call_ms", "at 30 fps"), ("call_ms", "in a tight loop"):
+        added = node["p50"] - node[field]
+        yield (
+            f"the node's median latency is at most 3 ms over a call {pace}",
+            f"{added:.1f} ms: {node['p50']:.1f} against {node[field]:.1f}",
+            added <= 3,
+        )
     yield (
         "the node takes at most 20% of a core at 30 fps",
         f"{node['cores']:.0%}, {node['megabytes']:.0f} MB, "
-        f"{node['processed']} of {node['sent']} frames",
+        f"{node['processed']} of {node['sent']} frames, p99 latency {node['p99']:.1f} ms",
         node["cores"] <= 0.2,
     )
     first = node["first_detection"]

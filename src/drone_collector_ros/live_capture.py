@@ -93,7 +93,7 @@ class LiveCapture:
         def done() -> None:
             self.saved += 1
             for each in objects:
-                if each.status in ("drawn", "tracking"):
+                if each.sure:
                     extent = np.subtract(each.box[2:], each.box[:2]) / held.frame.rgb.shape[1::-1]
                     self.coverage.add(each.name, held.heading, extent.max())
 

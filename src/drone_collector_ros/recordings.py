@@ -132,8 +132,7 @@ def _capture(recording: Recording, drawn: Drawn, out: Path) -> tuple[str, list[R
                 seen = [each.sighted(n, frame is first) for n, each in enumerate(targets)]
                 if not done:
                     journal.add(frame, index, next(filters), seen)
-                sure = ("drawn", "tracking")
-                rows.append(_row(index, [s.box if s.status in sure else None for s in seen]))
+                rows.append(_row(index, [s.box if s.sure else None for s in seen]))
     return name, rows
 
 

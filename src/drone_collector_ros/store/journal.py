@@ -39,6 +39,10 @@ class Sighted(BaseModel):
     dropped: str | None = None
     """Why refining gave it no mask."""
 
+    @property
+    def sure(self) -> bool:
+        return self.status in ("drawn", "tracking")
+
 
 class Shot(BaseModel):
     image: dict[str, Any]

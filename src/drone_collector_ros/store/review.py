@@ -36,7 +36,7 @@ def samples(root: Path) -> list[Listed]:
     for record in sorted((root / PENDING).glob(f"[!.]*/*{SHOT_SUFFIX}")):
         with suppress(FileNotFoundError):
             shot = read_shot(record)
-            boxes = [(s.name, s.box) for s in shot.objects if s.status in ("drawn", "tracking")]
+            boxes = [(s.name, s.box) for s in shot.objects if s.sure]
             size = shot.image["width"], shot.image["height"]
             listed.append(Listed(shot.image["file_name"], size, boxes, "not refined", record))
     return listed[::-1]

@@ -33,6 +33,3 @@ class Camera:
         return np.array(
             [[focal, 0, (self.width - 1) / 2], [0, focal, (self.height - 1) / 2], [0, 0, 1]]
         )
-
-    def optical(self, points: np.ndarray) -> np.ndarray:
-        return (points - self.position) @ self.rotation.T

@@ -17,9 +17,10 @@ NODE |= {"sent": 9, "processed": 9, "first_detection": 1, "paced_call_ms": 2}
 
 
 @pytest.fixture(scope="module")
-def task(rooms, tmp_path_factory):
+def task(rooms, model, tmp_path_factory):
     folder = tmp_path_factory.mktemp("bench")
     copy_dataset(rooms, folder / "data")
+    shutil.copytree(model, folder / "model")
     return Task("DUNet", folder / "data", folder, 1, 320)
 
 
@@ -44,20 +45,19 @@ def test_saved_detections_are_scored_against_the_test_split(task):
     assert scored(0).map50_95 == pytest.approx(1) and scored(1000).map50 == 0
 
 
-def test_a_contender_answers_each_round_from_its_own_process(task, model, monkeypatch):
+def test_a_contender_answers_each_round_from_its_own_process(task, monkeypatch):
     monkeypatch.setattr(running, "ROUNDS", 1)
-    shutil.copytree(model, task.folder / "model")
     (timing,) = running.Runner(Path(sys.executable)).time_calls([task])
     assert timing["ms"] > 0 and timing["cpu_ms"] > 0
 
 
 def test_the_page_shows_where_a_peer_wins(task, tmp_path):
-    ours = Result("DUNet", 10, 10.2, 0.9, 0.6, 1.0, 1.0)
+    ours = Result("DUNet", "int8", 10, 10.2, 0.9, 0.6, 1.0, 1.0)
     results = [
         ours,
         replace(ours, minutes=1, map50=0.85),
-        Result("YOLO26n", 10, 11, 0.8, 0.7, 5.0, 9.0),
-        Result("SSDLite", 10, 10, 0.95, 0.5, 20.0, 40.0),
+        Result("YOLO26n", "int8", 10, 11, 0.8, 0.7, 5.0, 9.0),
+        Result("SSDLite", "float", 10, 10, 0.95, 0.5, 20.0, 40.0),
     ]
     (tmp_path / report.PAGE).write_text(f"before\n{report.START}\nold\n{report.END}\nafter")
     report.write_docs(tmp_path, [(Contest("a|<b>$^$", "objects", [task]), results)], NODE)

@@ -11,6 +11,7 @@ import timm
 import torch
 import torchvision
 from torch import nn
+from torch.utils._pytree import tree_map
 from torchvision.models import detection
 from torchvision.models.detection import anchor_utils, backbone_utils, ssd, ssdlite
 
@@ -19,6 +20,7 @@ from contenders import Deployed, Picture, Row, Task
 WEIGHTS_FILE = "weights.pt"
 USUAL_THRESHOLD = 0.5
 WARM_UP_STEPS = 20
+SMALL_PIXELS = 24
 LAST_MOBILENET_STAGE = 13
 # Batch, and AdamW's peak rate.
 SCHEDULES = {"SSDLite": (8, 1e-3), "Faster R-CNN": (2, 2e-4)}
@@ -32,7 +34,14 @@ def _pretrained(body: nn.Module, name: str) -> None:
 
 def _network(task: Task, pretrained: bool, threshold: float = USUAL_THRESHOLD) -> nn.Module:
     build = _faster_rcnn if task.name == "Faster R-CNN" else _ssdlite
-    return build(len(task.classes()) + 1, task.size, _small_side(task), pretrained, threshold)
+    small = _small_side(task)
+    network = build(len(task.classes()) + 1, task.size, small, pretrained, threshold)
+    if small * task.size < SMALL_PIXELS:
+        # Boxes take these outputs' type, and bf16 would round a small one to nothing.
+        for name, module in network.named_modules():
+            if name in ("backbone", "head", "rpn.head", "roi_heads.box_predictor"):
+                module.register_forward_hook(lambda *call: tree_map(torch.Tensor.float, call[2]))
+    return network
 
 
 def _small_side(task: Task) -> float:
@@ -53,7 +62,7 @@ def _faster_rcnn(
         backbone.body.load_state_dict(resnet.state_dict(), strict=False)
     for name, weight in backbone.body.named_parameters():
         weight.requires_grad_(not name.startswith(("conv1", "layer1")))
-    least = 32 if small * size >= 24 else 16
+    least = 32 if small * size >= SMALL_PIXELS else 16
     anchors = anchor_utils.AnchorGenerator(
         tuple((least << level,) for level in range(5)), ((0.5, 1, 2),) * 5
     )
@@ -124,7 +133,7 @@ def train(task: Task) -> None:
         with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
             losses = network(*map(list, zip(*drawn, strict=True)))
         sum(losses.values()).backward()
-        nn.utils.clip_grad_norm_(weights, 10)
+        nn.utils.clip_grad_norm_(weights, 10, error_if_nonfinite=True)
         optimizer.step()
         optimizer.zero_grad()
     print(f"{step * batch} images")

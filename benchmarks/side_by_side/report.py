@@ -53,7 +53,7 @@ def _scores(results: list[Result]) -> str:
         return f"**{text}**" if wins else text
 
     rows = [
-        [each.name, each.contender.weights or "scratch", each.contender.runtime]
+        [each.name, each.contender.weights or "scratch", each.runtime]
         + [f"{each.minutes:g} ({each.whole_minutes:.1f})"]
         + [cell(each, field) for field in COLUMNS]
         for each in results

@@ -9,12 +9,14 @@ import numpy as np
 
 from contenders import CONTENDERS, RESULT_FILE, Contender, Task
 from roomsight_core.detections import Detections
+from roomsight_core.inference.card import read_card
 from roomsight_core.scoring.scores import score
 
 
 @dataclass(frozen=True)
 class Result:
     name: str
+    runtime: str
     minutes: float
     whole_minutes: float
     """With reading, export and quantising."""
@@ -36,4 +38,7 @@ def result_of(task: Task, timing: dict[str, float]) -> Result:
     ]
     averages = score(truths, list(map(Detections.of, saved["found"]))).averages()
     accuracy = averages["map50"], averages["map50_95"]
-    return Result(task.name, task.minutes, saved["seconds"] / 60, *accuracy, **timing)
+    runtime = CONTENDERS[task.name].runtime
+    if CONTENDERS[task.name].ours:
+        runtime = runtime.replace("int8", read_card(task.folder / "model").graph)
+    return Result(task.name, runtime, task.minutes, saved["seconds"] / 60, *accuracy, **timing)

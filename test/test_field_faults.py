@@ -83,13 +83,16 @@ def test_an_encoding_gives_what_its_picture_gives_as_rgb8(rig, photo, encoding):
 
 
 def test_the_size_may_change_in_mid_stream(rig, photo, detector):
-    best = detector(photo)[0]
+    boxes = detector(photo).boxes
     upright = np.pad(photo, ((400, 0), (0, 0), (0, 0)), "edge")
-    for rgb, box in [
-        (cv2.resize(photo, (1280, 720)), 2 * best.boxes),
-        (upright, best.boxes + [0, 400] * 2),
+    for rgb, moved in [
+        (cv2.resize(photo, (1280, 720)), 2 * boxes),
+        (upright, boxes + [0, 400] * 2),
     ]:
-        assert overlaps(box, answer(rig, image_message(rgb)).boxes).max() > 0.7
+        found = answer(rig, image_message(rgb))
+        np.testing.assert_allclose(found.boxes, detector(rgb).boxes, atol=0.01)
+        # The upright picture is shrunk more, so its smallest object may go unseen.
+        assert (overlaps(moved, found.boxes).max(1) > 0.7).mean() >= 0.5
 
 
 def test_padded_rows_and_big_endian_depth(rig, photo, detector):

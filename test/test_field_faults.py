@@ -85,14 +85,17 @@ def test_an_encoding_gives_what_its_picture_gives_as_rgb8(rig, photo, encoding):
 def test_the_size_may_change_in_mid_stream(rig, photo, detector):
     boxes = detector(photo).boxes
     upright = np.pad(photo, ((400, 0), (0, 0), (0, 0)), "edge")
+    fits = []
     for rgb, moved in [
         (cv2.resize(photo, (1280, 720)), 2 * boxes),
         (upright, boxes + [0, 400] * 2),
     ]:
         found = answer(rig, image_message(rgb))
         np.testing.assert_allclose(found.boxes, detector(rgb).boxes, atol=0.01)
-        # The upright picture is shrunk more, so its smallest object may go unseen.
-        assert (overlaps(moved, found.boxes).max(1) > 0.7).mean() >= 0.5
+        fits.append(overlaps(moved, found.boxes).max(1) > 0.7)
+        assert fits[-1].mean() >= 0.5
+    # The upright picture is shrunk more, so there the best object may be too small to be seen.
+    assert fits[0][0]
 
 
 def test_padded_rows_and_big_endian_depth(rig, photo, detector):

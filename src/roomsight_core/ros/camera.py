@@ -32,7 +32,7 @@ class CameraInputs:
     ) -> None:
         self._node, self._work, self._most_offset = node, work, most_offset
         self._health, self._pairing = Health(), DepthPairing()
-        self._worker = NewestWorker(self._process, QUICK_SECONDS)
+        self._worker = NewestWorker(self._process)
         # Messages that wait together are taken in this order, so colour finds its depth there.
         self._inputs = {
             "camera_info": Input(node, "camera_info", self._pairing.add_info),
@@ -45,6 +45,9 @@ class CameraInputs:
         return self._inputs["image"].topic
 
     def _receive(self, kind: str, cdr: bytes) -> None:
+        # Depth that was subscribed to later is taken later, so colour must not hold it up.
+        depth_first = self._inputs["depth"].since <= self._inputs["image"].since
+        self._worker.quick = QUICK_SECONDS if depth_first else 0
         self._health.note_received(dropped=self._worker.offer((kind, cdr, time.monotonic())))
 
     def _process(self, received: tuple[str, bytes, float]) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Callable
 from typing import Any
 
@@ -41,6 +42,7 @@ class Input:
 
     def _subscribe(self, topic: str, kind: str, latched: bool) -> None:
         self.topic, self._form = topic, (topic, kind, latched)
+        self.since = time.monotonic()
         self._subscription = self._node.create_subscription(
             TYPES[kind],
             topic,

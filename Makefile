@@ -10,7 +10,7 @@ READY := $(VENV)/packages.done $(VENV)/weights.done $(if $(WHEELS),$(VENV)/visio
 
 PEERS := .venv-peers
 
-.PHONY: setup demo test lint colcon bench
+.PHONY: setup demo test quick lint colcon bench
 
 setup: $(READY)
 	@tools/ensure_libgl.sh $(BIN)/python
@@ -20,6 +20,9 @@ demo: setup
 
 test: setup
 	$(BIN)/pytest
+
+quick: setup
+	$(BIN)/pytest test/unit
 
 lint: setup
 	$(BIN)/ruff check .
@@ -50,6 +53,6 @@ $(VENV)/weights.done: $(VENV)/packages.done
 	-$(BIN)/roomsight download
 	touch $@
 
-$(VENV)/vision_msgs.done: $(VENV)/packages.done tools/build_vision_msgs.py src/roomsight_core/bags/definitions.py
+$(VENV)/vision_msgs.done: $(VENV)/packages.done tools/build_vision_msgs.py src/roomsight_core/messages/definitions.py
 	$(BIN)/python tools/build_vision_msgs.py
 	touch $@

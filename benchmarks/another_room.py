@@ -13,11 +13,11 @@ import numpy as np
 
 from labels import filmed, label, roomsight, true_boxes
 from roomsight_core.datasets.writing import write_split
-from roomsight_core.detections import Detections
+from roomsight_core.io.video import read_video
 from roomsight_core.scene import captures
 from roomsight_core.scene.room import furnish, products
 from roomsight_core.scene.shots import robot_views
-from roomsight_core.video import read_video
+from roomsight_core.types.detections import Detections
 
 ORBIT_FRAMES, TEST_FRAMES = 600, 300
 

@@ -12,11 +12,11 @@ import sys
 import numpy as np
 
 from roomsight import Detector
-from roomsight_core.boxes import overlaps
 from roomsight_core.inference.tracking import Tracker
 from roomsight_core.scene.room import products
 from roomsight_core.scene.sensor import sensed
 from roomsight_core.scene.shots import pass_by, visible_centre
+from roomsight_core.types.boxes import box_iou
 
 ROOMS, FRAMES = 12, 60
 
@@ -29,7 +29,7 @@ def main(model: str) -> None:
         for stamp, frame in enumerate(pass_by(rng, products()[room % 3], FRAMES)):
             found = detector(frame.rgb, sensed(rng, frame.depth), frame.camera)
             tracks = tracker.update(found, stamp)
-            overlap = overlaps(frame.truth.boxes, found.boxes)[0]
+            overlap = box_iou(frame.truth.boxes, found.boxes)[0]
             overlap *= np.array([name == frame.truth.names[0] for name in found.names])
             if overlap.max(initial=0) >= 0.5:
                 ids.add(tracks[overlap.argmax()])

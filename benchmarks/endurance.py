@@ -15,11 +15,11 @@ import numpy as np
 import psutil
 
 from roomsight.replay import replay
-from roomsight_core.bags.reading import Bag
-from roomsight_core.bags.writing import write_bag
-from roomsight_core.geometry import scaled_camera
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.io.bags.writing import write_bag
 from roomsight_core.scene.room import products
 from roomsight_core.scene.shots import walk
+from roomsight_core.types.depth import scaled_camera
 
 FRAMES, SIZE = 60, (1280, 720)
 

@@ -14,17 +14,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from drone_collector_ros.filter_rates import parse_rates
-from drone_collector_ros.flying_station import FlyingStation
 from drone_collector_ros.labelling.refining import refine, segmenter
-from drone_collector_ros.live_capture import LiveCapture
+from drone_collector_ros.session.capture import CaptureSession
+from drone_collector_ros.session.drone import DroneSession
 from drone_collector_ros.simulator.faults import Faults
 from drone_collector_ros.simulator.operator import Operator
 from drone_collector_ros.simulator.server import Simulator
 from drone_collector_ros.store.collection import editing
-from roomsight_core.boxes import overlap
+from drone_collector_ros.store.filter_rates import parse_rates
 from roomsight_core.scene.captures import figure
 from roomsight_core.scene.room import Placed, products
+from roomsight_core.types.boxes import iou
 
 WALK_SPEED, WALK_SECONDS = 0.8, 3.0
 
@@ -65,8 +65,8 @@ if __name__ == "__main__":
     seed, names = int(sys.argv[1]), [thing.name for thing in products(4)]
     simulator = Simulator(Faults(video_delay=0.5, loss=0.03), seed=seed)
     with tempfile.TemporaryDirectory() as scratch, closing(simulator):
-        capture = LiveCapture(Path(scratch), 0.5, parse_rates("none"))
-        with closing(FlyingStation(capture, simulator.address)) as station:
+        capture = CaptureSession(Path(scratch), 0.5, parse_rates("none"))
+        with closing(DroneSession(capture, simulator.address)) as station:
             operator = Operator(station, simulator)
             operator.take_off()
             for pattern in sys.argv[2:] or ["orbit"]:
@@ -87,9 +87,7 @@ if __name__ == "__main__":
             for _, image, (found,) in collection.samples():
                 name, truth = collection.name_of(found), simulator.truth_at(image["seconds"])
                 box = np.cumsum(np.reshape(found["bbox"], (2, 2)), 0).ravel()
-                fit = (
-                    overlap(box, truth.boxes[truth.names.index(name)]) if name in truth.names else 0
-                )
+                fit = iou(box, truth.boxes[truth.names.index(name)]) if name in truth.names else 0
                 fits.setdefault(name, []).append(fit)
         for name, each in fits.items():
             print(

@@ -13,10 +13,10 @@ from pathlib import Path
 
 import numpy as np
 
-from roomsight_core.boxes import overlap
+from roomsight_core.io.video import DEFAULT_FPS, write_video
 from roomsight_core.scene import captures
 from roomsight_core.scene.room import furnish, products
-from roomsight_core.video import USUAL_RATE, write_video
+from roomsight_core.types.boxes import iou
 
 SEEDS = (100, 101, 102)
 
@@ -43,7 +43,7 @@ def filmed(frames, name, video):
             boxes.append(mine[0] if mine else [0, 0, 0, 0])
             yield frame.rgb
 
-    write_video(pictures(), video, USUAL_RATE)
+    write_video(pictures(), video, DEFAULT_FPS)
     return np.array(boxes)
 
 
@@ -55,7 +55,7 @@ def label(video, box, name, out, *options):
 def measured(video, boxes, scratch):
     start = time.monotonic()
     frames = label(video, boxes[0], "object", tempfile.mkdtemp(dir=scratch), "--every=10")["frames"]
-    fits = [overlap(np.array(row["box"]), boxes[row["index"]]) for row in frames if row["box"]]
+    fits = [iou(np.array(row["box"]), boxes[row["index"]]) for row in frames if row["box"]]
     in_sight = sum(boxes[row["index"]].any() for row in frames)
     return fits, in_sight, time.monotonic() - start
 
@@ -72,7 +72,7 @@ def report(name, runs):
 def scenes(seed):
     rng, thing = np.random.default_rng(seed), products(6)[seed % 6]
     room, name, walker = furnish(rng, [thing], look_alikes=0), thing.name, captures.figure(rng)
-    twinned = captures.with_twin(room, name, (0, 0.45))
+    twinned = captures.with_distractor(room, name, (0, 0.45))
     return name, {
         "orbit": captures.orbit(room, name, 450),
         "leaves the view": captures.look_away(room, name, 180),

@@ -18,14 +18,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from roomsight_core.atomic import staged
-from roomsight_core.bags.writing import write_bag
+from roomsight_core.augment.clutter import clutter
 from roomsight_core.datasets.writing import write_split
-from roomsight_core.detections import Detections
-from roomsight_core.frame import Frame
+from roomsight_core.io.atomic import staged
+from roomsight_core.io.bags.writing import write_bag
+from roomsight_core.io.video import DEFAULT_FPS, write_video
 from roomsight_core.scene import textures
-from roomsight_core.training.clutter import clutter
-from roomsight_core.video import USUAL_RATE, write_video
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.frame import Frame
 
 DISTINCT_PICTURES, OBJECTS_A_PICTURE = 500, 4
 BAG_SIZE = (320, 180)
@@ -99,7 +99,7 @@ def write_inputs(load: Load, folder: Path) -> None:
     write_split(pictures.photos(DISTINCT_PICTURES), names, folder / "data/train")
     _repeat(folder / "data/train", load.images // DISTINCT_PICTURES)
     if "label" in load.commands:
-        write_video(pictures.video(load.images), folder / "video.mp4", USUAL_RATE)
+        write_video(pictures.video(load.images), folder / "video.mp4", DEFAULT_FPS)
     if load.bag_minutes:
         small = [Frame(cv2.resize(one.rgb, BAG_SIZE)) for one in pictures.photos(100)]
         frames = islice(cycle(small), load.bag_minutes * 60 * 30)

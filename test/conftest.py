@@ -19,13 +19,7 @@ pytest.register_assert_rewrite("commands")
 
 # The ROS wheels exist for x86_64 only. There, a missing rclpy is a failure and not a skip.
 if platform.machine() != "x86_64" and "ROS_DISTRO" not in os.environ:
-    collect_ignore_glob = [
-        "test_*node*.py",
-        "test_replay.py",
-        "test_field_faults.py",
-        "test_launch.py",
-        "test_console.py",
-    ]
+    collect_ignore = ["end_to_end/nodes"]
 
 
 @pytest.fixture(scope="session")
@@ -53,7 +47,7 @@ def model(rooms, tmp_path_factory):
 def photo(rooms, model):
     """A test picture in which the model finds at least two classes."""
     import roomsight
-    from roomsight_core.images import read_image
+    from roomsight_core.io.images import read_image
 
     detector = roomsight.Detector(model)
     pictures = [read_image(path) for path in sorted(rooms.glob("test/*.jpg"))]

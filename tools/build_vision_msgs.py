@@ -10,7 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from roomsight_core.bags.definitions import VISION_MSGS
+from roomsight_core.messages.definitions import VISION_MSGS
 
 PREFIX = Path(sys.prefix)
 CMAKE = """\

@@ -7,7 +7,7 @@ import sys
 
 from contenders import Deployed, Task
 from roomsight import Detector
-from roomsight_core.images import read_image
+from roomsight_core.io.images import read_image
 
 
 def train(task: Task) -> None:

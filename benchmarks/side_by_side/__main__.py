@@ -7,8 +7,8 @@ import os
 import sys
 from pathlib import Path
 
-from roomsight_core.console import say
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import say
 from side_by_side.node import measure_node
 from side_by_side.plan import contests
 from side_by_side.report import write_docs

@@ -9,15 +9,15 @@ from pathlib import Path
 import numpy as np
 
 from roomsight.evaluation import choose_samples
-from roomsight_core.boxes import sizes
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
+from roomsight_core.datasets.sources import sample_frame
 from roomsight_core.datasets.writing import write_split
-from roomsight_core.errors import InputError
-from roomsight_core.frame import Frame
 from roomsight_core.scene.room import products
 from roomsight_core.scene.shots import snapshots
-from roomsight_core.sources import sample_frame
+from roomsight_core.types.boxes import sizes
+from roomsight_core.types.errors import InputError
+from roomsight_core.types.frame import Frame
 
 SMALL_FRAMES = {"train": 400, "val": 80, "test": 200}
 SMALL_WIDTHS = (12, 32)

@@ -19,15 +19,15 @@ from vision_msgs.msg import Detection2DArray
 from contenders import Task
 from roomsight import Detector
 from roomsight.replay import replay
-from roomsight_core.bags.reading import Bag
-from roomsight_core.bags.writing import write_bag
-from roomsight_core.errors import InputError
-from roomsight_core.frame import Frame
-from roomsight_core.images import read_image
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.io.bags.writing import write_bag
+from roomsight_core.io.images import read_image
 from roomsight_core.ros.inputs import SENSOR_QOS
 from roomsight_core.ros.node_process import node_process
 from roomsight_core.ros.player import PATIENCE, spinning_node
-from roomsight_core.sampling import spread
+from roomsight_core.types.errors import InputError
+from roomsight_core.types.frame import Frame
+from roomsight_core.utils.sampling import spread
 
 SIZE, FPS, PICTURES, FRAMES, STARTS = (640, 480), 30, 60, 900, 5
 

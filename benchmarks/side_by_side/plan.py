@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from contenders import CONTENDERS, Task
-from roomsight_core.atomic import staged
 from roomsight_core.datasets.load import load_dataset
-from roomsight_core.errors import InputError
+from roomsight_core.io.atomic import staged
+from roomsight_core.types.errors import InputError
 from side_by_side.data import copy_dataset, render_small_objects
 
 PEERS = [name for name, contender in CONTENDERS.items() if not contender.ours]

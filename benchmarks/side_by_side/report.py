@@ -9,7 +9,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter
 
-from roomsight_core.atomic import write_whole
+from roomsight_core.io.atomic import write_atomic
 from side_by_side.plan import Contest
 from side_by_side.results import Result
 
@@ -32,7 +32,7 @@ def write_docs(docs: Path, outcomes: Outcomes, node: dict[str, float]) -> str:
     tables = "\n\n".join(parts)
     page = (docs / PAGE).read_text(encoding="utf-8")
     before, after = page[: page.index(START)], page[page.index(END) :]
-    write_whole(docs / PAGE, f"{before}{START}\n\n{tables}\n\n{after}".encode())
+    write_atomic(docs / PAGE, f"{before}{START}\n\n{tables}\n\n{after}".encode())
     _plot(outcomes).savefig(docs / PLOT, dpi=90)
     return tables
 

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from contenders import CONTENDERS, RESULT_FILE, Contender, Task
-from roomsight_core.detections import Detections
 from roomsight_core.inference.card import read_card
 from roomsight_core.scoring.scores import score
+from roomsight_core.types.detections import Detections
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,8 @@ from typing import IO, Any
 import numpy as np
 
 from contenders import ANSWER, CONTENDERS, RESULT_FILE, Task
-from roomsight_core.console import say
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import say
 
 ROUNDS = 7
 # roomsight's training has glibc keep freed memory, so the peers get the same.

@@ -29,21 +29,21 @@ from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
 from drone_collector_ros.console.server import Console, announce
-from drone_collector_ros.filter_rates import parse_rates
-from drone_collector_ros.flight.situation import Motion
-from drone_collector_ros.live_capture import LiveCapture
+from drone_collector_ros.flight.state import Motion
+from drone_collector_ros.session.capture import CaptureSession
+from drone_collector_ros.session.station import Station
 from drone_collector_ros.settings import Settings
-from drone_collector_ros.station import Station
+from drone_collector_ros.store.filter_rates import parse_rates
 from drone_collector_ros.tello.protocol import DISTORTION, Address
-from roomsight_core.bags.messages import SECOND, from_detections_message, stamp_of
-from roomsight_core.detections import Detections
-from roomsight_core.errors import InputError, cause
-from roomsight_core.frame import Frame
+from roomsight_core.messages.serialization import SECOND, from_detections_message, stamp_of
 from roomsight_core.ros import conversions
 from roomsight_core.ros.camera import CameraInputs
 from roomsight_core.ros.inputs import SENSOR_QOS
 from roomsight_core.ros.isolation import keep_local
 from roomsight_core.ros.running import steady_clock
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.frame import Frame
 
 FRAME_ID = "tello_camera_optical_frame"
 REPORT_SECONDS = 0.2
@@ -57,7 +57,7 @@ class CollectorNode(Node):
         given = [Parameter(name, value=value) for name, value in overrides.items()]
         super().__init__("collector", parameter_overrides=given)
         settings = self._settings()
-        capture = LiveCapture(
+        capture = CaptureSession(
             Path(settings.dataset).expanduser(), settings.interval, parse_rates(settings.filters)
         )
         self._tracked = self.create_publisher(Detection2DArray, "tracked", 10)
@@ -94,8 +94,8 @@ class CollectorNode(Node):
             raise InputError("no dataset given: add --ros-args -p dataset:=FOLDER")
         return settings
 
-    def _fly(self, settings: Settings, capture: LiveCapture, opened: ExitStack) -> None:
-        from drone_collector_ros.flying_station import FlyingStation
+    def _fly(self, settings: Settings, capture: CaptureSession, opened: ExitStack) -> None:
+        from drone_collector_ros.session.drone import DroneSession
 
         ports = settings.control_port, settings.state_port, settings.video_port
         address = Address(settings.host, *ports)
@@ -109,7 +109,7 @@ class CollectorNode(Node):
         self._images = self.create_publisher(Image, "image", SENSOR_QOS)
         self._infos = self.create_publisher(CameraInfo, "camera_info", SENSOR_QOS)
         self._battery = self.create_publisher(BatteryState, "battery", 10)
-        self.station = opened.enter_context(closing(FlyingStation(capture, address)))
+        self.station = opened.enter_context(closing(DroneSession(capture, address)))
         self.station.watch = self._publish
         # A queue of one: an old command is worse than none.
         self.create_subscription(

@@ -37,7 +37,7 @@ def aligned_losses(
     return {"class": classes / total, "box": BOX_WEIGHT * (misfit * weight).sum() / total}
 
 
-def false_alarms(logits: torch.Tensor, cells: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
+def false_positives(logits: torch.Tensor, cells: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
     """Each image's highest logit outside all its true boxes."""
     return logits.amax(1).masked_fill(_inside(cells, truth).any(1), -torch.inf).amax(1)
 

@@ -10,17 +10,18 @@ import torch
 from pydantic import Field
 from torch.nn.utils.rnn import pad_sequence
 
-from dunet_ros.fast_loss import aligned_losses, false_alarms, unknown_logits
+from dunet_ros.fast_loss import aligned_losses, false_positives, unknown_logits
 from dunet_ros.fast_network import STRIDES, FastDUNet
-from roomsight_core.boxes import sizes
+from roomsight_core.augment.collage import OPEN, Collages
+from roomsight_core.datasets.examples import TrainingData
 from roomsight_core.inference.input_size import InputSize
-from roomsight_core.training.collage import OPEN, Collages
 from roomsight_core.training.muon import Muon
-from roomsight_core.training.recipe import Recipe, Settings, TrainingData
+from roomsight_core.training.recipe import Recipe, Settings
+from roomsight_core.types.boxes import sizes
 
 LONG_SIDES = (320, 1280)
 SMALL_OBJECT = 20  # input pixels: the least that all but a tenth of the objects should have
-SMALLEST_CROP = 128
+MIN_CROP = 128
 BATCH_PIXELS = 16 * 192**2
 MUON_RATE, ADAM_RATE = 0.03, 0.015
 WEIGHT_DECAY = 0.02
@@ -31,7 +32,7 @@ REMEMBERED_CROPS, REMEMBERED_PIXELS = 400, 50_000_000  # whichever is fewer, of 
 
 
 class FastSettings(Settings):
-    long_side: int | None = Field(default=None, ge=SMALLEST_CROP, le=4096, multiple_of=STRIDES[-1])
+    long_side: int | None = Field(default=None, ge=MIN_CROP, le=4096, multiple_of=STRIDES[-1])
 
 
 class FastRecipe(Recipe):
@@ -54,14 +55,14 @@ class FastRecipe(Recipe):
             [sizes(one.truth.boxes).max(1) / max(one.width, one.height) for one in data.examples]
         )
         # Crops just large enough for the large objects waste the least time on empty floor.
-        wanted = np.clip(1.25 * np.quantile(lengths, 0.9), SMALLEST_CROP, input_size.long_side)
+        wanted = np.clip(1.25 * np.quantile(lengths, 0.9), MIN_CROP, input_size.long_side)
         self.collages = Collages(data, input_size.long_side, seed)
         if self.collages.cutouts:
-            wanted, lengths = SMALLEST_CROP, lengths.clip(max=SMALLEST_CROP / 2)
+            wanted, lengths = MIN_CROP, lengths.clip(max=MIN_CROP / 2)
         self.crop = input_size.rounded(wanted)
         self.tile = max(48.0, float(np.median(lengths)))
         self.wide_crop = min(input_size.long_side, 2 * self.crop)
-        self.fooled: dict[int, deque[tuple[np.ndarray, np.ndarray]]] = {
+        self.hard_negatives: dict[int, deque[tuple[np.ndarray, np.ndarray]]] = {
             side: deque(maxlen=min(REMEMBERED_CROPS, REMEMBERED_PIXELS // side**2))
             for side in (self.crop, self.wide_crop)
         }
@@ -81,11 +82,14 @@ class FastRecipe(Recipe):
     def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
         side = self.wide_crop if rng.random() < WIDE_SHARE else self.crop
         images = np.empty((max(2, round(BATCH_PIXELS / side**2)), side, side, 3), np.uint8)
-        fooled = self.fooled[side]
-        repeats = round(REPEATED_SHARE * len(images)) if len(fooled) > WARM_UP_STEPS else 0
+        hard_negatives = self.hard_negatives[side]
+        repeats = round(REPEATED_SHARE * len(images)) if len(hard_negatives) > WARM_UP_STEPS else 0
         rows = [self.collages.draw(rng, image, self.tile) for image in images[repeats:]]
         for image in images[:repeats][::-1]:
-            rows.insert(0, self.collages.vary(rng, *fooled[rng.integers(len(fooled))], image))
+            rows.insert(
+                0,
+                self.collages.vary(rng, *hard_negatives[rng.integers(len(hard_negatives))], image),
+            )
         truth = _padded([each[each[:, 4] > OPEN] for each in rows]).to(device)
         boxes, logits, cells = self.network.predict(torch.from_numpy(images).to(device))
         judged, unknown = logits.detach(), None
@@ -96,8 +100,8 @@ class FastRecipe(Recipe):
             ]
             unknown = unknown_logits(cells, regions.to(device), open_classes.to(device))
             judged = judged.masked_fill(unknown, -torch.inf)
-        worst = repeats + int(false_alarms(judged, cells, truth)[repeats:].argmax())
-        fooled.append((images[worst].copy(), rows[worst]))
+        worst = repeats + int(false_positives(judged, cells, truth)[repeats:].argmax())
+        hard_negatives.append((images[worst].copy(), rows[worst]))
         with torch.autocast(device.type, enabled=False):
             return aligned_losses(boxes, logits, cells, truth, unknown)
 

@@ -15,9 +15,9 @@ from torchvision.ops import box_iou
 from torchvision.transforms import v2
 
 from dunet_ros.paper_network import SIDE, PaperDUNet
+from roomsight_core.datasets.examples import Example, TrainingData
 from roomsight_core.inference.input_size import PADDING, InputSize
-from roomsight_core.training.examples import Example
-from roomsight_core.training.recipe import Recipe, Settings, TrainingData
+from roomsight_core.training.recipe import Recipe, Settings
 
 GPU_BATCH = 8  # the authors'
 CPU_BATCH = 2  # a CPU sees a few images a second, and learns more from more steps

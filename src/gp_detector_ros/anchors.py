@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 SHORT_SIDE, LONG_SIDE = 600, 1000
 BASE_SIZE = 8  # b_s

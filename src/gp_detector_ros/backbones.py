@@ -13,8 +13,8 @@ from timm.layers import freeze_batch_norm_2d, resample_abs_pos_embed
 from torch import nn
 from torch.nn import functional
 
-from roomsight_core.errors import InputError, cause
-from roomsight_core.hub import WEIGHTS_FILE, hub_file
+from roomsight_core.pretrained.hub import WEIGHTS_FILE, hub_file
+from roomsight_core.types.errors import InputError, cause
 
 POSITION_GRID = 24
 

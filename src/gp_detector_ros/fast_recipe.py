@@ -18,14 +18,14 @@ from gp_detector_ros.recipe import GpRecipe
 from gp_detector_ros.views import View, Views
 
 BATCH = 8
-MEMORY, LEAST_KEPT = 2 * 2**30, 2**28  # bytes: for the examples and the kept views; for the views
+MEMORY, MIN_KEPT = 2 * 2**30, 2**28  # bytes: for the examples and the kept views; for the views
 NO_DEPTH_SHARE = 0.25  # of views, so that the model works when depth is missing
 WEIGHT_DECAY = 0.05
 WARM_UP_STEPS = 50
 
 
 class FastRecipe(GpRecipe):
-    quantised = ("backbone",)
+    quantized = ("backbone",)
 
     def build(self) -> FasterRcnn:
         width, height = map(self.input_size.rounded, self.usual_size)
@@ -34,7 +34,7 @@ class FastRecipe(GpRecipe):
         )
         backbone, self.trunk = self.backbone.requires_grad_(False), None
         shape = height // backbone.stride, width // backbone.stride, backbone.channels
-        room = max(MEMORY - sum(example.nbytes for example in self.data.examples), LEAST_KEPT)
+        room = max(MEMORY - sum(example.nbytes for example in self.data.examples), MIN_KEPT)
         view_bytes = 2 * math.prod(shape) + (3 * width * height if self.needs_depth else 0)
         # One block, used as a ring: thousands of long-lived pieces would fragment the heap.
         self.features = torch.empty(room // view_bytes, *shape, dtype=torch.bfloat16)
@@ -46,7 +46,7 @@ class FastRecipe(GpRecipe):
             heads.Neck(backbone.channels, self.settings.depth_input),
             self.proposal_network(heads.WIDTH, backbone.stride),
             heads.LightHead(backbone.stride, len(self.data.classes)),
-            self.settings.test_proposals,
+            *self.settings.test_proposals,
         )
 
     def optimizers(self) -> list[torch.optim.Optimizer]:

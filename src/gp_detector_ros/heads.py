@@ -7,7 +7,7 @@ from torch import nn
 from torchvision.models.detection.faster_rcnn import FastRCNNPredictor
 from torchvision.ops import roi_align
 
-from roomsight_core import geometry
+from roomsight_core.inference.depth_features import DEPTH_CHANNELS
 
 PAPER_GRID = 7
 WIDTH = 128
@@ -53,7 +53,7 @@ class Neck(nn.Module):
         if depth:
             # Depth comes at twice the features' resolution.
             halve = nn.Conv2d(DEPTH_WIDTH, WIDTH, 3, 2, 1)
-            self.depth = nn.Sequential(_convolution(geometry.CHANNELS, DEPTH_WIDTH), halve)
+            self.depth = nn.Sequential(_convolution(DEPTH_CHANNELS, DEPTH_WIDTH), halve)
         self.mix = nn.Sequential(_convolution(WIDTH, WIDTH), nn.Conv2d(WIDTH, WIDTH, 1))
 
     def forward(self, features: torch.Tensor, cells: torch.Tensor | None) -> torch.Tensor:

@@ -18,11 +18,12 @@ class FasterRcnn(nn.Module):
         neck: nn.Module | None,
         proposals: Proposals,
         head: nn.Module,
-        limits: tuple[int, int],
+        pre_nms_top_n: int,
+        post_nms_top_n: int,
     ) -> None:
         super().__init__()
         self.backbone, self.neck, self.proposals, self.head = backbone, neck, proposals, head
-        self.limits = limits
+        self.pre_nms_top_n, self.post_nms_top_n = pre_nms_top_n, post_nms_top_n
 
     def forward(
         self, image: torch.Tensor, geometry: torch.Tensor | None = None
@@ -32,7 +33,9 @@ class FasterRcnn(nn.Module):
             features = self.neck(features, geometry)
         objectness, offsets, anchors = self.proposals(features)
         size = image.shape[1:3]
-        rois = self.proposals.select(objectness[0], offsets[0], anchors, size, self.limits)
+        rois = self.proposals.select(
+            objectness[0], offsets[0], anchors, size, self.pre_nms_top_n, self.post_nms_top_n
+        )
         logits, offsets = self.head(features, rois[None])
-        boxes = BOX_CODER.decode_single(offsets, rois).reshape(self.limits[1], -1, 4)
+        boxes = BOX_CODER.decode_single(offsets, rois).reshape(self.post_nms_top_n, -1, 4)
         return boxes[:, 1:], logits.softmax(1)[:, 1:]

@@ -11,7 +11,7 @@ from gp_detector_ros.heads import PaperHead
 from gp_detector_ros.network import FasterRcnn
 from gp_detector_ros.recipe import GpRecipe
 from gp_detector_ros.views import Views
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 MOMENTUM = 0.9
 WEIGHT_DECAY = 5e-4
@@ -19,7 +19,7 @@ WEIGHT_DECAY = 5e-4
 
 class PaperRecipe(GpRecipe):
     nms_iou = 0.3
-    quantised = ("backbone", "head.trunk")
+    quantized = ("backbone", "head.trunk")
 
     def __init__(self, kind: str, preset: str, changes: dict[str, Any]) -> None:
         super().__init__(kind, preset, changes)
@@ -33,7 +33,7 @@ class PaperRecipe(GpRecipe):
         channels, stride = self.backbone.channels, self.backbone.stride
         head = PaperHead(self.trunk, channels, stride, len(self.data.classes))
         proposals = self.proposal_network(channels, stride)
-        return FasterRcnn(self.backbone, None, proposals, head, self.settings.test_proposals)
+        return FasterRcnn(self.backbone, None, proposals, head, *self.settings.test_proposals)
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         weights = [weight for weight in self.network.parameters() if weight.requires_grad]

@@ -9,12 +9,11 @@ import numpy as np
 import shapely
 
 from gp_detector_ros.anchors import to_paper_frame
-from roomsight_core import boxes
-from roomsight_core.geometry import as_metres
-from roomsight_core.training.examples import Example
-from roomsight_core.training.recipe import TrainingData
+from roomsight_core.datasets.examples import Example, TrainingData
+from roomsight_core.types import boxes
+from roomsight_core.types.depth import as_metres
 
-LEAST_TOLERANCE = 0.1  # of a class's median side
+MIN_TOLERANCE = 0.1  # of a class's median side
 CROSS = (np.arange(33) + 0.5) / 33 / 2 - 0.25  # along the box of half the width and height
 
 
@@ -48,7 +47,7 @@ class Priors:
         shapes = [sizes[names == name] for name in data.classes]
         hulls = shapely.convex_hull([shapely.multipoints(points) for points in shapes])
         # A class seen at few sizes has a hull of almost no area, and would lose nearly every RoI.
-        floors = [LEAST_TOLERANCE * np.median(points) for points in shapes]
+        floors = [MIN_TOLERANCE * np.median(points) for points in shapes]
         limits = np.array([np.fmax.reduce(depths[names == name]) for name in data.classes])
         tolerances = np.maximum(hull_tolerance * shapely.area(hulls), floors)
         return cls(

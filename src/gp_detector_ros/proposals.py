@@ -51,18 +51,19 @@ class Proposals(nn.Module):
         offsets: torch.Tensor,
         anchors: torch.Tensor,
         size: tuple[int, ...],
-        limits: tuple[int, int],
+        pre_nms_top_n: int,
+        post_nms_top_n: int,
     ) -> torch.Tensor:
-        """One image's best boxes: `limits[0]` before NMS, and at most `limits[1]` after."""
-        scores, best = objectness.topk(_topk_min(objectness, limits[0], 0))
+        """One image's best boxes."""
+        scores, best = objectness.topk(_topk_min(objectness, pre_nms_top_n, 0))
         boxes = self.rpn.box_coder.decode_single(offsets[best], anchors[best])
         boxes = clip_boxes_to_image(boxes, size)
         kept = nms(boxes, scores.sigmoid(), NMS_IOU)
         if self.training:
-            return boxes[kept[: limits[1]]]
+            return boxes[kept[:post_nms_top_n]]
         # Repeating the best box makes up the count, which keeps the rest of the graph static.
-        padded = torch.cat([kept, kept.new_zeros(limits[1])])
-        return boxes[padded[torch.arange(limits[1], device=kept.device)]]
+        padded = torch.cat([kept, kept.new_zeros(post_nms_top_n)])
+        return boxes[padded[torch.arange(post_nms_top_n, device=kept.device)]]
 
     def losses(
         self,

@@ -13,16 +13,16 @@ from torchvision.models.detection.roi_heads import fastrcnn_loss
 from gp_detector_ros import anchors
 from gp_detector_ros.backbones import load_backbone
 from gp_detector_ros.network import BOX_CODER, FasterRcnn
-from gp_detector_ros.prior_pictures import draw_priors
+from gp_detector_ros.prior_plots import draw_priors
 from gp_detector_ros.priors import Priors
 from gp_detector_ros.proposals import Proposals
-from gp_detector_ros.refinement import DROPPED, Refinement
+from gp_detector_ros.roi_sampling import DROPPED, RoiSampler
 from gp_detector_ros.settings import GpSettings, settings_for
 from gp_detector_ros.views import View
+from roomsight_core.datasets.examples import Example, TrainingData
 from roomsight_core.inference.input_size import InputSize
-from roomsight_core.training.examples import Example
 from roomsight_core.training.job import PRIORS_FILE
-from roomsight_core.training.recipe import Recipe, TrainingData
+from roomsight_core.training.recipe import Recipe
 
 BACKGROUND_SHARE = 0.15
 
@@ -51,7 +51,7 @@ class GpRecipe(Recipe):
         usual = by_shape[len(by_shape) // 2]
         self.usual_size = input_size.content(usual.width, usual.height)
         self.priors = Priors.fit(data, settings.hull_tolerance)
-        self.refinement = Refinement(
+        self.roi_sampler = RoiSampler(
             self.priors, settings.hull, settings.depth_limit, settings.roi_batch
         )
         self.network = self.build()
@@ -79,7 +79,7 @@ class GpRecipe(Recipe):
     ) -> dict[str, torch.Tensor]:
         proposals, device = self.network.proposals, features.device
         objectness, offsets, grid = proposals(features)
-        limits = self.settings.train_proposals
+        top_n = self.settings.train_proposals
         with torch.autocast(device.type, enabled=False):
             truths = [torch.from_numpy(view.boxes).to(device) for view in views]
             terms = proposals.losses(objectness, offsets, grid, truths)
@@ -87,8 +87,8 @@ class GpRecipe(Recipe):
             for view, scores, moves in zip(
                 views, objectness.detach(), offsets.detach(), strict=True
             ):
-                found = proposals.select(scores, moves, grid, view.image.shape[:2], limits)
-                samples.append(self.refinement.sample(rng, found.cpu().numpy(), view))
+                found = proposals.select(scores, moves, grid, view.image.shape[:2], *top_n)
+                samples.append(self.roi_sampler.sample(rng, found.cpu().numpy(), view))
         rois, labels, matched = (
             torch.from_numpy(np.stack(column)).to(device) for column in zip(*samples, strict=True)
         )

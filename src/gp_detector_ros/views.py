@@ -8,14 +8,15 @@ import cv2
 import numpy as np
 
 from gp_detector_ros.anchors import to_paper_frame
-from roomsight_core.geometry import as_metres, describe
+from roomsight_core.augment.transforms import GONE, affine, relight, warp, warp_boxes
+from roomsight_core.datasets.examples import Example
+from roomsight_core.inference.depth_features import depth_features
 from roomsight_core.inference.input_size import PADDING, InputSize
-from roomsight_core.training.augment import GONE, affine, relight, warp, warp_boxes
-from roomsight_core.training.examples import Example
+from roomsight_core.types.depth import as_metres
 
 ZOOM = (0.8, 1.5)
 WHOLE = 0.4  # furniture is often cut by the picture's edge, so less is needed than in a collage
-MOST_HOLES = 0.3  # of the depth
+MAX_HOLES = 0.3  # of the depth
 
 
 @dataclass(frozen=True)
@@ -82,5 +83,5 @@ class Views:
         stored = np.zeros(shape[:2]) if depth is None else depth
         cells = as_metres(stored[stride // 2 :: stride, stride // 2 :: stride])
         blobs = cv2.resize(rng.random(rng.integers(4, 30, 2)), cells.shape[::-1])
-        cells[blobs < np.quantile(blobs, MOST_HOLES * rng.random() ** 3)] = np.nan
-        return describe(cells * np.float32(np.exp(rng.normal(0, 0.05))), camera, stride)
+        cells[blobs < np.quantile(blobs, MAX_HOLES * rng.random() ** 3)] = np.nan
+        return depth_features(cells * np.float32(np.exp(rng.normal(0, 0.05))), camera, stride)

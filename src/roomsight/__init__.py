@@ -6,9 +6,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from roomsight_core.detections import Detections
-    from roomsight_core.errors import InputError
     from roomsight_core.inference.detector import Detector
+    from roomsight_core.types.detections import Detections
+    from roomsight_core.types.errors import InputError
 
 __version__ = "0.2.0"
 __all__ = ["Detections", "Detector", "InputError"]

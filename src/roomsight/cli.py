@@ -38,8 +38,8 @@ def demo(
 ) -> None:
     """Fly the simulator round three objects, train, and replay another room through the node."""
     from roomsight.demo import REPORT, run_demo
-    from roomsight_core.console import say
     from roomsight_core.training.budget import Budget
+    from roomsight_core.utils.logs import say
 
     printing.show(
         run_demo(out, Budget(minutes), objects, pattern).figures, as_json, printing.replays
@@ -50,9 +50,9 @@ def demo(
 @dataset_app.command()
 def info(dataset: Dataset, classes: Classes = None, as_json: Json = False) -> None:
     """Count images and boxes, and name every problem."""
-    from roomsight_core.console import warn
     from roomsight_core.datasets.class_map import parse_classes
     from roomsight_core.datasets.load import load_dataset
+    from roomsight_core.utils.logs import warn
 
     loaded = load_dataset(dataset, class_map=parse_classes(classes))
     warn(loaded.problems)
@@ -105,9 +105,9 @@ def train(
     """Train, export and score a model. Repeat the command to resume after a kill."""
     start = time.monotonic()
     from roomsight.kinds import recipe_for
-    from roomsight_core.importing import heavy_imports
     from roomsight_core.training.budget import Budget
     from roomsight_core.training.job import Job, parse_changes
+    from roomsight_core.utils.importing import heavy_imports
 
     job = Job(
         kind=detector,
@@ -213,7 +213,7 @@ def replay(
     """Play a bag into each model's ROS 2 node, and score what comes back."""
     from roomsight.replay import replay as replay_bag
     from roomsight.report import check_report_path, write_report
-    from roomsight_core.bags.reading import Bag
+    from roomsight_core.io.bags.reading import Bag
 
     if report:
         check_report_path(report)
@@ -240,7 +240,7 @@ def main() -> None:
             f"error: {error.filename}: {error.strerror}" if error.filename else f"error: {error}"
         )
     except ValueError as error:
-        from roomsight_core.errors import InputError
+        from roomsight_core.types.errors import InputError
 
         if not isinstance(error, InputError):
             raise

@@ -48,7 +48,7 @@ def collect(
 ) -> None:
     """Capture samples in the console, with a Tello or any camera topic. Ctrl-C lands and ends."""
     from drone_collector_ros import node
-    from roomsight_core.errors import InputError
+    from roomsight_core.types.errors import InputError
 
     if (sim and topic) or (faults and not sim) or (depth and not topic):
         raise InputError("choose --sim (with any --faults) or --topic (with any --depth)")
@@ -91,9 +91,10 @@ def label(
     as_json: Json = False,
 ) -> None:
     """Make a dataset from one box on a video's first frame. Repeat it to resume after a kill."""
-    from drone_collector_ros import recordings
-    from drone_collector_ros.filter_rates import parse_rates
+    pass
     from drone_collector_ros.labelling.refining import segmenter
+    from drone_collector_ros.session import recording as recordings
+    from drone_collector_ros.store.filter_rates import parse_rates
 
     recording = recordings.Recording(
         source, topic, first, last, every, interval, parse_rates(filters)
@@ -101,7 +102,7 @@ def label(
     if box:
         drawn = recordings.parse_boxes(box, name or [])
     else:
-        from drone_collector_ros.console.asking import ask_for_boxes
+        from drone_collector_ros.console.box_prompt import ask_for_boxes
 
         drawn = ask_for_boxes(recording.frames()[1], out, recording.rates, browser)
     result = recordings.label(recording, drawn, out, segmenter(sam, device) if refine else None)

@@ -9,26 +9,26 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from drone_collector_ros.capture import INTERVAL
-from drone_collector_ros.filter_rates import DEFAULT_RATES
 from drone_collector_ros.flight.patterns import PATTERNS
-from drone_collector_ros.flying_station import FlyingStation
 from drone_collector_ros.labelling.refining import refine, sam_files, segmenter
-from drone_collector_ros.live_capture import LiveCapture
+from drone_collector_ros.session.capture import CaptureSession
+from drone_collector_ros.session.drone import DroneSession
+from drone_collector_ros.session.targets import INTERVAL
 from drone_collector_ros.simulator.operator import Operator
 from drone_collector_ros.simulator.server import Simulator
+from drone_collector_ros.store.filter_rates import DEFAULT_RATES
 from roomsight.kinds import recipe_for
 from roomsight.replay import Run, replay
 from roomsight.report import write_report
-from roomsight_core.bags.reading import Bag
-from roomsight_core.bags.writing import write_bag
-from roomsight_core.console import say, tracked
-from roomsight_core.errors import InputError
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.io.bags.writing import write_bag
 from roomsight_core.scene.room import products
 from roomsight_core.scene.shots import walk
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.job import Job
 from roomsight_core.training.pipeline import train
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import progress, say
 
 MARKER = ".roomsight-demo"
 REPORT = "report.html"
@@ -54,7 +54,7 @@ def run_demo(out: Path, budget: Budget, objects: int, pattern: str) -> Run:
     train(job, recipe_for(job))
     say("4/5 Recording an RGB-D walk, with the objects moved to a room of other walls and light.")
     rng = np.random.default_rng(1)
-    write_bag(tracked(walk(rng, things, WALK_FRAMES), "Recording", WALK_FRAMES), bag, FPS)
+    write_bag(progress(walk(rng, things, WALK_FRAMES), "Recording", WALK_FRAMES), bag, FPS)
     say("5/5 Replaying it through the ROS 2 node.")
     runs = replay([job.out], Bag(bag))
     write_report(runs, Bag(bag), None, out / REPORT)
@@ -63,10 +63,10 @@ def run_demo(out: Path, budget: Budget, objects: int, pattern: str) -> Run:
 
 def _fly(dataset: Path, names: list[str], pattern: str) -> None:
     cv2.setNumThreads(1)
-    capture = LiveCapture(dataset, INTERVAL, DEFAULT_RATES)
+    capture = CaptureSession(dataset, INTERVAL, DEFAULT_RATES)
     with (
         closing(Simulator()) as simulator,
-        closing(FlyingStation(capture, simulator.address)) as station,
+        closing(DroneSession(capture, simulator.address)) as station,
     ):
         operator = Operator(station, simulator)
         operator.take_off()

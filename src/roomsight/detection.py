@@ -11,17 +11,17 @@ from typing import Any
 
 from PIL import Image
 
-from roomsight_core.atomic import staged
-from roomsight_core.bags.reading import is_bag
-from roomsight_core.console import tracked
-from roomsight_core.detections import Detections
-from roomsight_core.drawing import annotated
-from roomsight_core.errors import InputError
-from roomsight_core.frame import Frame
-from roomsight_core.images import IMAGE_SUFFIXES
+from roomsight_core.datasets.sources import is_stream, read_frames
 from roomsight_core.inference.detector import Detector
-from roomsight_core.sources import is_stream, read_frames
-from roomsight_core.video import USUAL_RATE, frame_rate, write_video
+from roomsight_core.io.atomic import staged
+from roomsight_core.io.bags.reading import is_bag
+from roomsight_core.io.drawing import annotate
+from roomsight_core.io.images import IMAGE_SUFFIXES
+from roomsight_core.io.video import DEFAULT_FPS, frame_rate, write_video
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError
+from roomsight_core.types.frame import Frame
+from roomsight_core.utils.logs import progress
 
 VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov", ".avi")
 Results = Iterator[tuple[Frame, Detections]]
@@ -34,7 +34,7 @@ def detect_in(
     seconds: list[float] = []
 
     def results() -> Results:
-        for frame in tracked(read_frames(source, topic), "Detecting"):
+        for frame in progress(read_frames(source, topic), "Detecting"):
             if not frames:
                 detector(frame.rgb)  # The first call compiles the graph, and is not timed.
             start = time.perf_counter()
@@ -63,8 +63,8 @@ def _check_out(source: Path, out: Path, overwrite: bool) -> None:
 
 def _write(results: Results, source: Path, out: Path) -> None:
     if out.suffix.lower() in VIDEO_SUFFIXES:
-        rate = frame_rate(source) if is_stream(source) and not is_bag(source) else USUAL_RATE
-        write_video((annotated(frame.rgb, found) for frame, found in results), out, rate)
+        rate = frame_rate(source) if is_stream(source) and not is_bag(source) else DEFAULT_FPS
+        write_video((annotate(frame.rgb, found) for frame, found in results), out, rate)
         return
     for index, (frame, found) in enumerate(results):
         if out.suffix.lower() in IMAGE_SUFFIXES:
@@ -76,4 +76,4 @@ def _write(results: Results, source: Path, out: Path) -> None:
                 source if source.is_dir() else source.parent
             )
         with staged(path) as fresh:
-            Image.fromarray(annotated(frame.rgb, found)).save(fresh, quality=90, compress_level=1)
+            Image.fromarray(annotate(frame.rgb, found)).save(fresh, quality=90, compress_level=1)

@@ -6,17 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from roomsight_core.console import say, tracked, warn
 from roomsight_core.datasets.class_map import ClassMap
 from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, fingerprint, shares_captures
 from roomsight_core.datasets.folder import SPLIT_WORDS
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
-from roomsight_core.errors import InputError
+from roomsight_core.datasets.sources import sample_frame
 from roomsight_core.inference.detector import Detector
-from roomsight_core.parallel import in_batches
 from roomsight_core.scoring.scores import SCORE_FLOOR, score
-from roomsight_core.sources import sample_frame
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import progress, say, warn
+from roomsight_core.utils.parallel import parallel_map
 
 
 def choose_samples(
@@ -52,7 +52,7 @@ def evaluate(
     )
     if not (depth and card.input_size.depth_stride):
         samples = [replace(sample, depth=None) for sample in samples]
-    frames = in_batches(sample_frame, tracked(samples, "Scoring"))
+    frames = parallel_map(sample_frame, progress(samples, "Scoring"))
     found = [detector(frame.rgb, frame.depth, frame.camera) for frame in frames]
     scores = score([sample.truth for sample in samples], found).to_json(card.threshold)
     scores["same_capture"] = shares_captures(samples, dataset.splits.get("train", []))

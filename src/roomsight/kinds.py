@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
-from roomsight_core.errors import InputError, cause
+from roomsight_core.types.errors import InputError, cause
 
 if TYPE_CHECKING:
     from roomsight_core.training.job import Job

@@ -5,13 +5,13 @@ from __future__ import annotations
 from pathlib import Path
 
 from roomsight.evaluation import choose_samples
-from roomsight_core.bags.writing import write_bag
-from roomsight_core.console import tracked, warn
 from roomsight_core.datasets.class_map import parse_classes
 from roomsight_core.datasets.load import load_dataset
-from roomsight_core.errors import InputError
-from roomsight_core.parallel import in_batches
-from roomsight_core.sources import read_frames, sample_frame
+from roomsight_core.datasets.sources import read_frames, sample_frame
+from roomsight_core.io.bags.writing import write_bag
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import progress, warn
+from roomsight_core.utils.parallel import parallel_map
 
 
 def make_bag(
@@ -20,8 +20,8 @@ def make_bag(
     if not source.is_dir() and source.suffix != ".mat":
         if split or classes:
             raise InputError(f"{source}: only a dataset has splits and classes")
-        return write_bag(tracked(read_frames(source), "Writing"), out, fps, compressed)
+        return write_bag(progress(read_frames(source), "Writing"), out, fps, compressed)
     dataset = load_dataset(source, class_map=parse_classes(classes))
     warn(dataset.problems)
     _, samples = choose_samples(dataset, split)
-    return write_bag(in_batches(sample_frame, tracked(samples, "Writing")), out, fps, compressed)
+    return write_bag(parallel_map(sample_frame, progress(samples, "Writing")), out, fps, compressed)

@@ -8,17 +8,17 @@ from pathlib import Path
 from typing import Any
 
 from roomsight.kinds import kind_named
-from roomsight_core.bags.playback import Playback
-from roomsight_core.bags.reading import Bag
-from roomsight_core.bags.writing import check_rate
-from roomsight_core.console import say, warn
 from roomsight_core.datasets.class_map import ClassMap
-from roomsight_core.detections import Detections
-from roomsight_core.errors import InputError
 from roomsight_core.inference.card import read_card
-from roomsight_core.inference.health import percentiles_ms
+from roomsight_core.io.bags.playback import Playback
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.io.bags.writing import check_rate
 from roomsight_core.scoring.expected import count_expected
 from roomsight_core.scoring.scores import SCORE_FLOOR, Counts, score
+from roomsight_core.streaming.health import percentiles_ms
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import say, warn
 
 Truth = dict[int, Detections]
 

@@ -9,14 +9,14 @@ from pathlib import Path
 import jinja2
 
 from roomsight.replay import Run
-from roomsight_core.atomic import staged
-from roomsight_core.bags.images import to_rgb
-from roomsight_core.bags.reading import Bag
-from roomsight_core.detections import Detections
-from roomsight_core.drawing import annotated
-from roomsight_core.errors import InputError
-from roomsight_core.images import encode_jpeg, shrunk
-from roomsight_core.sampling import spread
+from roomsight_core.io.atomic import staged
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.io.drawing import annotate
+from roomsight_core.io.images import encode_jpeg, shrunk
+from roomsight_core.messages.images import to_rgb
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.sampling import spread
 
 SAMPLE_FRAMES = 6
 SAMPLE_SIDE = 640
@@ -60,7 +60,7 @@ def _samples(runs: list[Run], bag: Bag) -> Iterator[tuple[int, list[tuple[str, b
         for run in runs:
             frame = run.playback.frames[index]
             found = (frame.found or Detections()).above(run.figures["threshold"])
-            picture = shrunk(annotated(rgb, found, truth.get(frame.bag_stamp)), SAMPLE_SIDE)
+            picture = shrunk(annotate(rgb, found, truth.get(frame.bag_stamp)), SAMPLE_SIDE)
             text = base64.b64encode(encode_jpeg(picture, 85)).decode()
             pictures.append((text, frame.found is not None))
         yield index, pictures

@@ -12,18 +12,18 @@ import numpy as np
 from aiohttp import WSMsgType, web
 from pydantic import BaseModel, ConfigDict, Field
 
-from drone_collector_ros.filter_rates import checked_rates
 from drone_collector_ros.flight import limits
-from drone_collector_ros.flight.situation import Motion
-from drone_collector_ros.live_capture import SHOWN_SIDE, Held
-from drone_collector_ros.station import BY_HAND, Station
+from drone_collector_ros.flight.state import Motion
+from drone_collector_ros.session.capture import SHOWN_SIDE, FrozenFrame
+from drone_collector_ros.session.station import BY_HAND, Station
 from drone_collector_ros.store import review
-from roomsight_core.errors import InputError, cause
-from roomsight_core.images import encode_jpeg, shrunk
+from drone_collector_ros.store.filter_rates import checked_rates
+from roomsight_core.io.images import encode_jpeg, shrunk
+from roomsight_core.types.errors import InputError, cause
 
 FRAME_SECONDS, STATUS_SECONDS = 0.015, 0.2
 PAGE_SAMPLES = 48
-FULL_STICKS = np.array([limits.MOST_SPEED] * 3 + [limits.MOST_TURN])
+FULL_STICKS = np.array([limits.MAX_SPEED] * 3 + [limits.MAX_TURN])
 SLOW = ("draw", "samples", "delete")
 """These run beside the others, so that Land never waits behind them."""
 
@@ -49,7 +49,7 @@ class Message(BaseModel):
 class Connection:
     def __init__(self, station: Station, socket: web.WebSocketResponse) -> None:
         self._station, self._socket = station, socket
-        self._frozen: Held | None = None
+        self._frozen: FrozenFrame | None = None
         self._shown, self._ready = -1, True
 
     async def run(self) -> None:

@@ -13,16 +13,16 @@ from pathlib import Path
 from aiohttp import web
 
 from drone_collector_ros.console.connection import Connection
-from drone_collector_ros.station import Station
+from drone_collector_ros.session.station import Station
 from drone_collector_ros.store.review import picture_path
-from roomsight_core.console import say
-from roomsight_core.errors import InputError, cause
-from roomsight_core.images import encode_jpeg, read_image
+from roomsight_core.io.images import encode_jpeg, read_image
+from roomsight_core.types.errors import InputError, cause
+from roomsight_core.utils.logs import say
 
 LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).with_name("page")
 THUMBNAIL_SIDE = 320
-MOST_MESSAGE_BYTES = 4096
+MAX_MESSAGE_BYTES = 4096
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
     "Referrer-Policy": "no-referrer",
@@ -85,7 +85,7 @@ class Console:
         self._admit(request)
         if request.headers.get("Origin") != f"http://{request.host}":
             raise web.HTTPForbidden(text="Commands are taken only from the console's own page.")
-        connected = web.WebSocketResponse(max_msg_size=MOST_MESSAGE_BYTES, compress=False)
+        connected = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False)
         await connected.prepare(request)
         await Connection(self._station, connected).run()
         return connected

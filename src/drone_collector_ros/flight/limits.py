@@ -1,11 +1,11 @@
 """Every limit and timeout of flight. Metres, seconds and degrees."""
 
-MOST_SPEED = 0.3  # along the floor, and up or down
-MOST_TURN = 45.0
+MAX_SPEED = 0.3  # along the floor, and up or down
+MAX_TURN = 45.0
 CEILING = 2.0  # above the place of takeoff
 FLOOR = 0.35  # above whatever is below
 DEAD_ZONE = 0.1  # of the most speed or turn
-MOST_FILL = 0.6  # of the picture's width or height: a larger box allows no closer flight
+MAX_FILL = 0.6  # of the picture's width or height: a larger box allows no closer flight
 
 STICKS_STALE = 0.3
 TARGET_STALE = 0.5
@@ -20,5 +20,5 @@ PATTERN_TIMEOUT = 80.0
 
 TAKEOFF_BATTERY, CRITICAL_BATTERY = 25, 12  # percent
 TAKEOFF_HEAT = 85  # Celsius
-LEAST_BRIGHTNESS = 25  # the picture's mean, of 255
-LEAST_DISK = 500 * 10**6  # bytes
+MIN_BRIGHTNESS = 25  # the picture's mean, of 255
+MIN_DISK = 500 * 10**6  # bytes

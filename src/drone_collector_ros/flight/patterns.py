@@ -13,7 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_collector_ros.flight import limits
-from drone_collector_ros.flight.situation import Motion, Situation
+from drone_collector_ros.flight.state import Motion, VehicleState
 
 SIDEWAYS, SLOW = 0.25, 0.12  # metres a second
 ACCELERATION = 0.15
@@ -24,7 +24,7 @@ ARC_DEGREES, ARC_REACH = 25, 0.5  # each way, whichever comes first
 APPROACH_GROWTH, APPROACH_FILL, APPROACH_REACH = 1.4, 0.45, 1.0
 RETREAT_GROWTH, RETREAT_REACH = 0.6, 1.0
 SWEEP_REACH, SWEEP_MARGIN = 0.35, 0.12  # metres; and of the picture, kept above and below the box
-MOST_CLOSING = 0.6
+MAX_CLOSING = 0.6
 SOUND_GROWTH = (0.5, 1.7)
 SETTLING, STRETCH, WIDEST = 0.1, 0.5, 2.5  # metres; the last is an orbit's radius
 STRAIGHTER = 0.55
@@ -33,46 +33,46 @@ LEG_TIMEOUT = 10.0
 Motions = Iterator[Motion]
 
 
-class Steering:
+class VisualServo:
     """Keeps the object in the middle of the picture, and reckons how far the drone has gone."""
 
-    def __init__(self, situation: Situation) -> None:
-        self.now, self.seconds, self._tick = situation, 0.0, 0.0
-        self._yaw, self._first_height = situation.telemetry.yaw, situation.aim.height
+    def __init__(self, vehicle: VehicleState) -> None:
+        self.vehicle, self.seconds, self._tick = vehicle, 0.0, 0.0
+        self._yaw, self._first_height = vehicle.telemetry.yaw, vehicle.target.height
         self._curve, self._speed = math.degrees(1 / USUAL_RADIUS), 0.0
         self._curves: list[float] = []
         self._mark, self._off_circle = (SETTLING, 0.0), False
         self.turned = 0.0
-        self.gone = np.zeros(3)
+        self.travelled = np.zeros(3)
         """Right, forward and up, as commanded."""
 
     def advance(self, seconds: float) -> None:
-        self._tick, self.seconds, yaw = seconds, self.seconds + seconds, self.now.telemetry.yaw
+        self._tick, self.seconds, yaw = seconds, self.seconds + seconds, self.vehicle.telemetry.yaw
         self.turned, self._yaw = self.turned + (yaw - self._yaw + 180) % 360 - 180, yaw
 
     @property
-    def astray(self) -> bool:
+    def diverged(self) -> bool:
         """Whether the flight is not what the drawn object would give: the tracker may have slid
         onto a wall, and cannot always know it."""
         return not SOUND_GROWTH[0] < self.growth < SOUND_GROWTH[1] or self._off_circle
 
     def check_circle(self) -> None:
         """Each stretch flown sideways must turn the drone about as much as the others did."""
-        flown, turned = self.gone[0] - self._mark[0], self._mark[1] - self.turned
+        flown, turned = self.travelled[0] - self._mark[0], self._mark[1] - self.turned
         if flown > STRETCH:
             usual = np.median(self._curves or [0])
             self._off_circle = turned / flown < max(STRAIGHTER * usual, math.degrees(1 / WIDEST))
             self._curves.append(turned / flown)
-            self._mark = self.gone[0], self.turned
+            self._mark = self.travelled[0], self.turned
 
     @property
     def growth(self) -> float:
         """Of the box's height, which a turning object changes less than its width."""
-        return self.now.aim.height / self._first_height
+        return self.vehicle.target.height / self._first_height
 
     def fly(self, right: float = 0, forward: float | None = None, up: float = 0) -> Motion:
         """With no `forward`, it keeps its distance."""
-        bearing = self.now.aim.bearing
+        bearing = self.vehicle.target.bearing
         wanted = right * max(0, 1 - (bearing / OFF_CENTRE) ** 2)
         most = ACCELERATION * self._tick
         self._speed += np.clip(wanted - self._speed, -most, most)
@@ -81,9 +81,9 @@ class Steering:
         if forward is None:
             forward = np.clip(-RANGE_GAIN * math.log(self.growth), -SLOW / 2, SLOW / 2)
             # A box that shrinks by mistake must not draw the drone in without end.
-            forward = min(forward, 0) if self.gone[1] > MOST_CLOSING else forward
+            forward = min(forward, 0) if self.travelled[1] > MAX_CLOSING else forward
         motion = Motion(self._speed, forward, up, TURN_GAIN * bearing - self._curve * self._speed)
-        self.gone += np.array(motion[:3]) * self._tick
+        self.travelled += np.array(motion[:3]) * self._tick
         return motion
 
     def leg(self, going: Callable[[], bool], *velocity: float) -> Motions:
@@ -92,64 +92,64 @@ class Steering:
             yield self.fly(*velocity)
 
 
-def arc(steer: Steering) -> Motions:
+def arc(servo: VisualServo) -> Motions:
     """To each side and back: it never gets much nearer to a wall behind the object."""
 
     def short_of(side: int) -> bool:
-        return -side * steer.turned < ARC_DEGREES and side * steer.gone[0] < ARC_REACH
+        return -side * servo.turned < ARC_DEGREES and side * servo.travelled[0] < ARC_REACH
 
-    yield from steer.leg(lambda: short_of(1), SIDEWAYS * 0.7)
-    yield from steer.leg(lambda: short_of(-1), -SIDEWAYS * 0.7)
-    yield from steer.leg(lambda: steer.gone[0] < 0, SIDEWAYS * 0.7)
+    yield from servo.leg(lambda: short_of(1), SIDEWAYS * 0.7)
+    yield from servo.leg(lambda: short_of(-1), -SIDEWAYS * 0.7)
+    yield from servo.leg(lambda: servo.travelled[0] < 0, SIDEWAYS * 0.7)
 
 
-def approach(steer: Steering) -> Motions:
+def approach(servo: VisualServo) -> Motions:
     """It comes level with the object on the way, which would otherwise leave the picture."""
 
     def far() -> bool:
-        near = steer.growth > APPROACH_GROWTH or steer.now.aim.fill > APPROACH_FILL
-        return not near and steer.gone[1] < APPROACH_REACH and steer.seconds < LEG_TIMEOUT
+        near = servo.growth > APPROACH_GROWTH or servo.vehicle.target.fill > APPROACH_FILL
+        return not near and servo.travelled[1] < APPROACH_REACH and servo.seconds < LEG_TIMEOUT
 
     while far():
-        below = (steer.now.aim.top + steer.now.aim.bottom) / 2 - 0.5
-        yield steer.fly(0, SLOW, np.clip(-LEVEL_GAIN * below, -SLOW, SLOW))
+        below = (servo.vehicle.target.top + servo.vehicle.target.bottom) / 2 - 0.5
+        yield servo.fly(0, SLOW, np.clip(-LEVEL_GAIN * below, -SLOW, SLOW))
 
 
-def retreat(steer: Steering) -> Motions:
-    yield from steer.leg(
-        lambda: steer.growth > RETREAT_GROWTH and -steer.gone[1] < RETREAT_REACH, 0, -SLOW
+def retreat(servo: VisualServo) -> Motions:
+    yield from servo.leg(
+        lambda: servo.growth > RETREAT_GROWTH and -servo.travelled[1] < RETREAT_REACH, 0, -SLOW
     )
 
 
-def sweep(steer: Steering) -> Motions:
+def sweep(servo: VisualServo) -> Motions:
     """Up, down and back. The camera cannot tilt, so the object's place in the picture limits it."""
 
     def short_of(side: int) -> bool:
-        return side * steer.gone[2] < SWEEP_REACH and _framed(steer, side)
+        return side * servo.travelled[2] < SWEEP_REACH and _framed(servo, side)
 
-    start = steer.now.telemetry.height
-    yield from steer.leg(lambda: short_of(1), 0, 0, SLOW)
-    yield from steer.leg(
-        lambda: short_of(-1) and steer.now.telemetry.clearance > limits.FLOOR, 0, 0, -SLOW
+    start = servo.vehicle.telemetry.height
+    yield from servo.leg(lambda: short_of(1), 0, 0, SLOW)
+    yield from servo.leg(
+        lambda: short_of(-1) and servo.vehicle.telemetry.clearance > limits.FLOOR, 0, 0, -SLOW
     )
-    yield from steer.leg(lambda: steer.now.telemetry.height < start, 0, 0, SLOW)
+    yield from servo.leg(lambda: servo.vehicle.telemetry.height < start, 0, 0, SLOW)
 
 
-def _framed(steer: Steering, side: int) -> bool:
+def _framed(servo: VisualServo, side: int) -> bool:
     """Whether there is room in the picture for the drone to go up (1) or down (-1)."""
-    aim = steer.now.aim
-    return (1 - aim.bottom if side > 0 else aim.top) > SWEEP_MARGIN
+    target = servo.vehicle.target
+    return (1 - target.bottom if side > 0 else target.top) > SWEEP_MARGIN
 
 
-def orbit(steer: Steering) -> Motions:
-    while -steer.turned < 360:
-        steer.check_circle()
-        yield steer.fly(SIDEWAYS)
+def orbit(servo: VisualServo) -> Motions:
+    while -servo.turned < 360:
+        servo.check_circle()
+        yield servo.fly(SIDEWAYS)
 
 
 @dataclass(frozen=True)
 class Pattern:
-    motions: Callable[[Steering], Motions]
+    motions: Callable[[VisualServo], Motions]
     blind: bool = False
     """It flies where the camera has not looked, so it needs clearance and a held key."""
 

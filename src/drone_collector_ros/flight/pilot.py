@@ -10,12 +10,12 @@ from enum import Enum
 from typing import NamedTuple
 
 from drone_collector_ros.flight import limits
-from drone_collector_ros.flight.patterns import PATTERNS, Steering
-from drone_collector_ros.flight.situation import NEVER, STILL, Motion, Situation
-from roomsight_core.errors import InputError
+from drone_collector_ros.flight.patterns import PATTERNS, VisualServo
+from drone_collector_ros.flight.state import NEVER, STILL, Motion, VehicleState
+from roomsight_core.types.errors import InputError
 
 
-class State(str, Enum):
+class FlightMode(str, Enum):
     GROUNDED = "grounded"
     TAKING_OFF = "taking off"
     HOVERING = "hovering"
@@ -25,170 +25,175 @@ class State(str, Enum):
     EMERGENCY = "motors cut"
 
 
-class Order(NamedTuple):
+class Command(NamedTuple):
     motion: Motion = STILL
-    command: str | None = None
+    name: str | None = None
+    """An SDK command to send as well, such as `land`."""
 
 
 class Pilot:
     """A request raises `InputError` with the reason if it is refused, and acts at the next step."""
 
-    def __init__(self, situation: Situation) -> None:
-        self.situation, self.state = situation, State.GROUNDED
+    def __init__(self, vehicle: VehicleState) -> None:
+        self.vehicle, self.state = vehicle, FlightMode.GROUNDED
         self.reason = ""
         """Why it came to this state."""
         self._since = self._commanded = self._stepped = self._airborne_at = self._landed_at = NEVER
 
-    def _enter(self, now: float, state: State, reason: str = "") -> None:
+    def _enter(self, now: float, state: FlightMode, reason: str = "") -> None:
         if state != self.state:
             self.state, self.reason, self._since, self._commanded = state, reason, now, NEVER
 
     def _stale(self, now: float, limit: int) -> str | None:
         """The first input that is too old to fly by (limit 0), or to stay up with (limit 1)."""
-        ages = {name: now - getattr(self.situation, f"{name}_at") for name in limits.STALE}
+        ages = {name: now - getattr(self.vehicle, f"{name}_at") for name in limits.STALE}
         return next((name for name in ages if ages[name] > limits.STALE[name][limit]), None)
 
     def blockers(self, now: float) -> list[str]:
         """Everything that forbids takeoff."""
-        known, telemetry = self.situation, self.situation.telemetry
-        heard = now - known.telemetry_at <= limits.STALE["telemetry"][0]
-        seen = now - known.video_at <= limits.STALE["video"][0]
+        vehicle, telemetry = self.vehicle, self.vehicle.telemetry
+        heard = now - vehicle.telemetry_at <= limits.STALE["telemetry"][0]
+        seen = now - vehicle.video_at <= limits.STALE["video"][0]
         checks = {
-            known.trouble: known.trouble,
+            vehicle.trouble: vehicle.trouble,
             "no telemetry from the drone": not heard,
             "no video": not seen,
             f"low battery ({telemetry.battery}%)": heard
             and telemetry.battery < limits.TAKEOFF_BATTERY,
             f"too hot ({telemetry.heat} C)": heard and telemetry.heat > limits.TAKEOFF_HEAT,
             "not on the ground": heard and not telemetry.landed,
-            "the video is too dark": seen and known.brightness < limits.LEAST_BRIGHTNESS,
-            "the disk is nearly full": known.free_disk < limits.LEAST_DISK,
+            "the video is too dark": seen and vehicle.brightness < limits.MIN_BRIGHTNESS,
+            "the disk is nearly full": vehicle.free_disk < limits.MIN_DISK,
         }
         return [text for text, holds in checks.items() if holds]
 
     def takeoff(self, now: float) -> None:
-        if self.state != State.GROUNDED:
+        if self.state != FlightMode.GROUNDED:
             raise InputError(f"takeoff refused: the drone's state is {self.state.value}")
         if blockers := self.blockers(now):
             raise InputError(f"takeoff refused: {'; '.join(blockers)}")
-        self._enter(now, State.TAKING_OFF)
+        self._enter(now, FlightMode.TAKING_OFF)
 
     def land(self, now: float, reason: str = "") -> None:
-        if self.state != State.EMERGENCY:
-            self._enter(now, State.LANDING, reason)
+        if self.state != FlightMode.EMERGENCY:
+            self._enter(now, FlightMode.LANDING, reason)
 
     def emergency(self, now: float) -> None:
-        self._enter(now, State.EMERGENCY)
+        self._enter(now, FlightMode.EMERGENCY)
 
     def start(self, now: float, name: str, clearance: bool = False) -> None:
         if name not in PATTERNS:
             raise InputError(f"there is no pattern {name!r}; the choices are {', '.join(PATTERNS)}")
-        if self.state != State.HOVERING:
+        if self.state != FlightMode.HOVERING:
             raise InputError(f"a pattern starts from a hover; the state is {self.state.value}")
         if PATTERNS[name].blind and not clearance:
             raise InputError(f"{name} flies blind: confirm in the console that the way is clear")
         if cause := self._stale(now, 0) or self._interruption(now, PATTERNS[name].blind):
             raise InputError(f"{name} refused: {f'no {cause}' if cause in limits.STALE else cause}")
-        self._pattern, self._steering = PATTERNS[name], Steering(self.situation)
-        self._motions = self._pattern.motions(self._steering)
-        self._enter(now, State.PATTERN, name)
+        self._pattern, self._servo = PATTERNS[name], VisualServo(self.vehicle)
+        self._motions = self._pattern.motions(self._servo)
+        self._enter(now, FlightMode.PATTERN, name)
 
     def stop(self, now: float, reason: str = "") -> None:
-        if self.state == State.PATTERN:
-            self._enter(now, State.HOVERING, reason)
+        if self.state == FlightMode.PATTERN:
+            self._enter(now, FlightMode.HOVERING, reason)
 
-    def step(self, now: float) -> Order:
-        known = self.situation
+    def step(self, now: float) -> Command:
+        vehicle = self.vehicle
         tick, self._stepped = min(now - self._stepped, limits.STICKS_STALE), now
-        if known.telemetry.landed:
-            self._landed_at = known.telemetry_at
+        if vehicle.telemetry.landed:
+            self._landed_at = vehicle.telemetry_at
         else:
-            self._airborne_at = known.telemetry_at
-        if self.state == State.GROUNDED:
+            self._airborne_at = vehicle.telemetry_at
+        if self.state == FlightMode.GROUNDED:
             # Up without leave: after a restart of this node, or a takeoff that was heard late.
             if self._airborne_at - max(self._landed_at, self._since) > limits.SETTLED / 2:
                 self.land(now, "it is in the air, unbidden")
-            return Order()
-        if self.state in (State.LANDING, State.EMERGENCY) and self._has_landed():
-            self._enter(now, State.GROUNDED, self.reason)
-            return Order()
-        if self.state == State.EMERGENCY:
+            return Command()
+        if self.state in (FlightMode.LANDING, FlightMode.EMERGENCY) and self._has_landed():
+            self._enter(now, FlightMode.GROUNDED, self.reason)
+            return Command()
+        if self.state == FlightMode.EMERGENCY:
             return self._repeat(now, "emergency", limits.REPEAT_EMERGENCY)
-        if known.telemetry.battery <= limits.CRITICAL_BATTERY:
+        if vehicle.telemetry.battery <= limits.CRITICAL_BATTERY:
             self.land(now, "the battery is critical")
         if missing := self._stale(now, 1):
             self.land(now, f"no {missing}")
-        if self.state == State.TAKING_OFF:
+        if self.state == FlightMode.TAKING_OFF:
             return self._taking_off(now)
         if self._landed_at - self._airborne_at > limits.SETTLED:
             # Its motors may still be running, so it is not simply taken to be down.
             self.land(now, "it is on the ground, or just above something")
-        if self.state == State.LANDING:
+        if self.state == FlightMode.LANDING:
             late = now - self._since > limits.LANDING_PATIENCE
-            command = self._repeat(now, "land", limits.REPEAT_LAND).command
-            return Order(Motion(up=-limits.MOST_SPEED) if late else STILL, command)
-        return Order(self._capped(self._flying(now, tick)))
+            command = self._repeat(now, "land", limits.REPEAT_LAND).name
+            return Command(Motion(up=-limits.MAX_SPEED) if late else STILL, command)
+        return Command(self._capped(self._flying(now, tick)))
 
     def _has_landed(self) -> bool:
         return self._landed_at - max(self._airborne_at, self._since) > limits.SETTLED
 
-    def _repeat(self, now: float, command: str, period: float) -> Order:
+    def _repeat(self, now: float, command: str, period: float) -> Command:
         if now - self._commanded < period:
-            return Order()
+            return Command()
         self._commanded = now
-        return Order(command=command)
+        return Command(name=command)
 
-    def _taking_off(self, now: float) -> Order:
+    def _taking_off(self, now: float) -> Command:
         """`takeoff` is sent once, and only telemetry says whether it was heard."""
         if now - self._since > limits.TAKEOFF_TIME and self._airborne_at > self._landed_at:
-            self._enter(now, State.HOVERING)
+            self._enter(now, FlightMode.HOVERING)
         elif now - self._since > limits.TAKEOFF_TIMEOUT:
             self.land(now, "it did not take off")
         elif self._commanded == NEVER:
             self._commanded = now
-            return Order(command="takeoff")
-        return Order()
+            return Command(name="takeoff")
+        return Command()
 
     def _flying(self, now: float, tick: float) -> Motion:
-        known = self.situation
+        vehicle = self.vehicle
         if missing := self._stale(now, 0):
-            self._enter(now, State.HOVERING)
+            self._enter(now, FlightMode.HOVERING)
             self.reason = f"no {missing}"
-        elif now - known.sticks_at <= limits.STICKS_STALE and known.sticks.deliberate:
-            self._enter(now, State.MANUAL)
-            return known.sticks
-        elif self.state != State.PATTERN:
-            self._enter(now, State.HOVERING)
+        elif now - vehicle.sticks_at <= limits.STICKS_STALE and vehicle.sticks.deliberate:
+            self._enter(now, FlightMode.MANUAL)
+            return vehicle.sticks
+        elif self.state != FlightMode.PATTERN:
+            self._enter(now, FlightMode.HOVERING)
         elif cause := self._interruption(now, self._pattern.blind):
             self.stop(now, cause)
-        elif self._steering.astray:
+        elif self._servo.diverged:
             self.stop(now, "the box seems to have left the object")
         elif now - self._since > limits.PATTERN_TIMEOUT:
             self.stop(now, "the pattern took too long")
-        elif now - known.aim_at <= limits.TARGET_STALE:
-            self._steering.advance(tick)
+        elif now - vehicle.target_at <= limits.TARGET_STALE:
+            self._servo.advance(tick)
             if (motion := next(self._motions, None)) is not None:
                 return motion
             self.stop(now, "the pattern is done")
         return STILL
 
     def _interruption(self, now: float, blind: bool) -> str | None:
-        aim = self.situation.aim
-        if aim.status != "tracking":
-            return "no target is drawn" if aim.status == "none" else f"the target is {aim.status}"
-        if aim.fill > limits.MOST_FILL:
+        target = self.vehicle.target
+        if target.status != "tracking":
+            return (
+                "no target is drawn"
+                if target.status == "none"
+                else f"the target is {target.status}"
+            )
+        if target.fill > limits.MAX_FILL:
             return "the target is too close"
-        if blind and now - self.situation.hold_at > limits.HOLD_STALE:
+        if blind and now - self.vehicle.hold_at > limits.HOLD_STALE:
             return "the key is not held"
         return None
 
     def _capped(self, motion: Motion) -> Motion:
-        known, most = self.situation, limits.MOST_SPEED
-        close = known.aim.status == "tracking" and known.aim.fill > limits.MOST_FILL
+        vehicle, most = self.vehicle, limits.MAX_SPEED
+        close = vehicle.target.status == "tracking" and vehicle.target.fill > limits.MAX_FILL
         forward = min(motion.forward, 0) if close else motion.forward
         scale = most / max(most, math.hypot(motion.right, forward))
-        highest = most if known.telemetry.height < limits.CEILING else 0
-        lowest = -most if known.telemetry.clearance > limits.FLOOR else 0
+        highest = most if vehicle.telemetry.height < limits.CEILING else 0
+        lowest = -most if vehicle.telemetry.clearance > limits.FLOOR else 0
         up = min(max(motion.up, lowest), highest)
-        turn = min(max(motion.turn, -limits.MOST_TURN), limits.MOST_TURN)
+        turn = min(max(motion.turn, -limits.MAX_TURN), limits.MAX_TURN)
         return Motion(motion.right * scale, forward * scale, up, turn)

@@ -8,13 +8,13 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from roomsight_core.boxes import mask_box
-from roomsight_core.frame import Frame
-from roomsight_core.training.augment import affine, warp
-from roomsight_core.training.clutter import other_background
+from roomsight_core.augment.clutter import other_background
+from roomsight_core.augment.transforms import affine, warp
+from roomsight_core.types.boxes import mask_box
+from roomsight_core.types.frame import Frame
 
 Rng = np.random.Generator
-MOST_ROTATION = np.radians(15)
+MAX_ROTATION = np.radians(15)
 
 
 def _either_way(rng: Rng, least: float, most: float) -> float:
@@ -76,7 +76,7 @@ def _moved(frame: Frame, linear: np.ndarray) -> Frame:
 
 
 def _rotation(rng: Rng, frame: Frame) -> Frame:
-    angle = _either_way(rng, MOST_ROTATION / 3, MOST_ROTATION)
+    angle = _either_way(rng, MAX_ROTATION / 3, MAX_ROTATION)
     cos, sin = np.cos(angle), np.sin(angle)
     return _moved(frame, np.array([[cos, -sin], [sin, cos]]))
 

@@ -12,18 +12,24 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from drone_collector_ros.labelling.follower import HISTORY, Follower
-from drone_collector_ros.labelling.outline import Outline
+from drone_collector_ros.labelling.instance_mask import InstanceMask
+from drone_collector_ros.labelling.propagation import HISTORY, MaskPropagator
 from drone_collector_ros.labelling.publishing import publish
 from drone_collector_ros.store.collection import editing
-from drone_collector_ros.store.journal import Busy, Journal, Shot, Sighted, pending_captures
-from roomsight_core.console import tracked, warn
+from drone_collector_ros.store.journal import (
+    CaptureInUse,
+    Journal,
+    PendingSample,
+    TrackAnnotation,
+    pending_captures,
+)
 from roomsight_core.datasets.masks import decode_mask, encode_mask
-from roomsight_core.errors import InputError
-from roomsight_core.importing import heavy_imports
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.importing import heavy_imports
+from roomsight_core.utils.logs import progress, warn
 
 if TYPE_CHECKING:
-    from drone_collector_ros.labelling.sam import Sam
+    from roomsight_core.pretrained.sam import Sam
 
 
 REPOSITORY, CONFIG_FILE = "facebook/sam2.1-hiera-tiny", "config.json"
@@ -31,7 +37,7 @@ REPOSITORY, CONFIG_FILE = "facebook/sam2.1-hiera-tiny", "config.json"
 
 def sam_files(folder: Path | None = None) -> tuple[Path, Path]:
     """The model's settings and weights: in `folder`, or else from the hub."""
-    from roomsight_core.hub import WEIGHTS_FILE, hub_file
+    from roomsight_core.pretrained.hub import WEIGHTS_FILE, hub_file
 
     config, weights = (
         folder / name if folder else Path(hub_file(REPOSITORY, name, "give --sam FOLDER"))
@@ -49,7 +55,7 @@ def segmenter(folder: Path | None = None, device: str = "auto") -> Callable[[], 
     def load() -> Sam:
         files = sam_files(folder)
         with heavy_imports():
-            from drone_collector_ros.labelling.sam import Sam
+            from roomsight_core.pretrained.sam import Sam
         return Sam(*files, device)
 
     return load
@@ -63,57 +69,63 @@ def refine(root: Path, sam: Callable[[], Sam], only: str | None = None) -> dict[
     for name in names:
         try:
             journal = Journal(root, name)
-        except Busy as error:
+        except CaptureInUse as error:
             warn([f"{error}; skipped"])
             continue
         with closing(journal):
-            shots = journal.shots()
-            _refine_capture(journal, shots, sam)
-            publish(journal, shots)
-        frames += len(shots)
-        kept += sum(any(each.segmentation for each in shot.objects) for shot in shots)
-        dropped.update(each.dropped for shot in shots for each in shot.objects if each.dropped)
+            samples = journal.samples()
+            _refine_capture(journal, samples, sam)
+            publish(journal, samples)
+        frames += len(samples)
+        kept += sum(any(each.segmentation for each in sample.objects) for sample in samples)
+        dropped.update(
+            each.dropped for sample in samples for each in sample.objects if each.dropped
+        )
     seconds = round(time.monotonic() - start, 1)
     return {"sampled": frames, "kept": kept, "dropped": dict(dropped), "seconds": seconds}
 
 
-def _refine_capture(journal: Journal, shots: list[Shot], sam: Callable[[], Sam]) -> None:
-    followers: dict[int, Follower] = {}
-    waiting = [position for position, shot in enumerate(shots) if not shot.refined]
-    for position in tracked(waiting, "Refining"):
-        shot = shots[position]
-        rgb = journal.frame(shot).rgb
-        for each in (each for each in shot.objects if not each.dropped):
+def _refine_capture(journal: Journal, samples: list[PendingSample], sam: Callable[[], Sam]) -> None:
+    propagators: dict[int, MaskPropagator] = {}
+    waiting = [position for position, sample in enumerate(samples) if not sample.refined]
+    for position in progress(waiting, "Refining"):
+        sample = samples[position]
+        rgb = journal.frame(sample).rgb
+        for each in (each for each in sample.objects if not each.dropped):
             box = np.array(each.box)
             if each.status == "drawn":
-                followers[each.target] = Follower(sam())
-            elif each.target not in followers:
-                followers[each.target] = _resumed(journal, shots[:position], each.target, sam())
-            follower = followers[each.target]
+                propagators[each.target] = MaskPropagator(sam())
+            elif each.target not in propagators:
+                propagators[each.target] = _resumed(journal, samples[:position], each.target, sam())
+            propagator = propagators[each.target]
             # If a drawn frame gave no mask, the tracker's box stands in for the user's.
-            begin = each.status == "drawn" or (each.status == "tracking" and not follower.begun)
-            outline = follower.draw(rgb, box) if begin else follower.next(rgb, box)
-            if isinstance(outline, str):
-                each.dropped = outline
+            begin = each.status == "drawn" or (
+                each.status == "tracking" and not propagator.initialized
+            )
+            instance = propagator.prompt(rgb, box) if begin else propagator.propagate(rgb, box)
+            if isinstance(instance, str):
+                each.dropped = instance
             else:
-                each.segmentation = encode_mask(outline.mask)
-        journal.save(shot)
+                each.segmentation = encode_mask(instance.mask)
+        journal.save(sample)
 
 
-def _resumed(journal: Journal, earlier: list[Shot], target: int, sam: Sam) -> Follower:
+def _resumed(
+    journal: Journal, earlier: list[PendingSample], target: int, sam: Sam
+) -> MaskPropagator:
     """One that remembers the first and the latest of the masks made before a stop."""
-    done: list[tuple[Shot, Sighted]] = []
+    done: list[tuple[PendingSample, TrackAnnotation]] = []
     missed = 0
-    for shot in earlier:
-        for each in shot.objects:
+    for sample in earlier:
+        for each in sample.objects:
             if each.target == target:
                 done = [] if each.status == "drawn" else done
-                done += [(shot, each)] if each.segmentation else []
+                done += [(sample, each)] if each.segmentation else []
                 missed = 0 if each.segmentation else missed + 1
-    follower = Follower(sam)
-    for shot, each in done[:1] + done[1:][1 - HISTORY :]:
-        rgb = journal.frame(shot).rgb
+    propagator = MaskPropagator(sam)
+    for sample, each in done[:1] + done[1:][1 - HISTORY :]:
+        rgb = journal.frame(sample).rgb
         mask = decode_mask(each.segmentation, *rgb.shape[1::-1])
-        follower.adopt(Outline(rgb, mask), np.array(each.box))
-    follower.missed = missed
-    return follower
+        propagator.adopt(InstanceMask(rgb, mask), np.array(each.box))
+    propagator.missed = missed
+    return propagator

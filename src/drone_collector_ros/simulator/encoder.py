@@ -11,8 +11,8 @@ import numpy as np
 
 from drone_collector_ros.simulator.body import Body
 from drone_collector_ros.tello.protocol import DATAGRAM, HEIGHT, WIDTH
-from roomsight_core.detections import Detections
 from roomsight_core.scene.render import render
+from roomsight_core.types.detections import Detections
 
 RATE = 30
 BITS_A_SECOND = 1_500_000

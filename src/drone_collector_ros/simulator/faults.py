@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from roomsight_core.errors import InputError, cause
+from roomsight_core.types.errors import InputError, cause
 
 
 class Faults(BaseModel):

@@ -7,11 +7,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from drone_collector_ros.flight.pilot import State
-from drone_collector_ros.flight.situation import Motion
-from drone_collector_ros.flying_station import FlyingStation
+from drone_collector_ros.flight.pilot import FlightMode
+from drone_collector_ros.flight.state import Motion
+from drone_collector_ros.session.drone import DroneSession
 from drone_collector_ros.simulator.server import Simulator
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 BEAT, REPORT_SECONDS, PATIENCE = 0.05, 10.0, 60.0  # seconds
 CROSSING_RISE = 0.5
@@ -19,7 +19,7 @@ DISTANCE, RISE = 1.15, 0.17  # metres from an object: along the floor, and above
 
 
 class Operator:
-    def __init__(self, station: FlyingStation, simulator: Simulator) -> None:
+    def __init__(self, station: DroneSession, simulator: Simulator) -> None:
         self._station, self._simulator, self._pilot = station, simulator, station.drone.pilot
 
     def wait(self, done: Callable[[], object], sticks: Callable[[], Motion] = Motion) -> None:
@@ -38,11 +38,11 @@ class Operator:
 
     def take_off(self) -> None:
         """As a user would, it asks again if the drone did not hear."""
-        while self._pilot.state != State.HOVERING:
-            self.wait(lambda: self._pilot.state == State.GROUNDED)
+        while self._pilot.state != FlightMode.HOVERING:
+            self.wait(lambda: self._pilot.state == FlightMode.GROUNDED)
             self.wait(lambda: not self._pilot.blockers(time.monotonic()))
             self._station.command("takeoff")
-            self.wait(lambda: self._pilot.state != State.TAKING_OFF)
+            self.wait(lambda: self._pilot.state != FlightMode.TAKING_OFF)
 
     def face(self, name: str) -> None:
         """Fly to the object's side that looks at the middle of the room."""
@@ -74,11 +74,11 @@ class Operator:
         """Returns why the pattern ended. `report` is called now and then."""
         self._station.operate(hold=True)
         self._station.start(pattern, clearance=True)
-        while self._pilot.state == State.PATTERN:
-            self.pause(REPORT_SECONDS, lambda: self._pilot.state != State.PATTERN)
+        while self._pilot.state == FlightMode.PATTERN:
+            self.pause(REPORT_SECONDS, lambda: self._pilot.state != FlightMode.PATTERN)
             report()
         return self._pilot.reason
 
     def land(self) -> None:
         self._station.command("land")
-        self.wait(lambda: self._pilot.state == State.GROUNDED)
+        self.wait(lambda: self._pilot.state == FlightMode.GROUNDED)

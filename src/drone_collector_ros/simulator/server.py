@@ -18,8 +18,8 @@ from drone_collector_ros.simulator.faults import Faults
 from drone_collector_ros.simulator.studio import studio
 from drone_collector_ros.tello.link import bound
 from drone_collector_ros.tello.protocol import Address
-from roomsight_core.detections import Detections
 from roomsight_core.scene.room import Room
+from roomsight_core.types.detections import Detections
 
 HOST = "127.0.0.1"
 TICK, STATE_SECONDS = 0.02, 0.1

@@ -11,11 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from roomsight_core.atomic import write_whole
 from roomsight_core.datasets.collected import FORMAT_VERSION, SPARE, VERSION_KEY, is_collected
 from roomsight_core.datasets.dataset import SPLITS
 from roomsight_core.datasets.folder import key, read_text
-from roomsight_core.errors import InputError, cause
+from roomsight_core.io.atomic import write_atomic
+from roomsight_core.types.errors import InputError, cause
 
 ANNOTATIONS = "annotations"
 FILES = (*SPLITS, SPARE)
@@ -70,7 +70,7 @@ def editing(root: Path, new: bool = False) -> Iterator[Collection]:
         yield collection
         for name, content in collection.files.items():
             if (text := json.dumps(content)) != before[name] or not _path(root, name).exists():
-                write_whole(_path(root, name), text.encode())
+                write_atomic(_path(root, name), text.encode())
     finally:
         os.close(lock)
 

@@ -16,18 +16,18 @@ from typing import Any, Literal
 import numpy as np
 from pydantic import BaseModel, ValidationError
 
-from roomsight_core.atomic import write_whole
-from roomsight_core.datasets.collected import PENDING, SHOT_SUFFIX
+from roomsight_core.datasets.collected import PENDING, PENDING_SUFFIX
 from roomsight_core.datasets.writing import write_pictures
-from roomsight_core.errors import InputError, cause
-from roomsight_core.frame import Frame
-from roomsight_core.images import read_depth, read_image
+from roomsight_core.io.atomic import write_atomic
+from roomsight_core.io.images import read_depth, read_image
+from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.frame import Frame
 
 IMAGES = "images"
 CUT_SHORT = "cut_short"
 
 
-class Sighted(BaseModel):
+class TrackAnnotation(BaseModel):
     """One object in one frame."""
 
     target: int
@@ -44,11 +44,11 @@ class Sighted(BaseModel):
         return self.status in ("drawn", "tracking")
 
 
-class Shot(BaseModel):
+class PendingSample(BaseModel):
     image: dict[str, Any]
     """Its entry among COCO's `images`, so far with no id."""
     filter: str
-    objects: list[Sighted]
+    objects: list[TrackAnnotation]
 
     @property
     def index(self) -> int:
@@ -59,7 +59,7 @@ class Shot(BaseModel):
         return all(each.segmentation or each.dropped for each in self.objects)
 
 
-class Busy(InputError):
+class CaptureInUse(InputError):
     pass
 
 
@@ -74,7 +74,7 @@ class Journal:
             fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             os.close(self._lock)
-            raise Busy(f"{self._folder}: in use by another roomsight") from error
+            raise CaptureInUse(f"{self._folder}: in use by another roomsight") from error
 
     def close(self) -> None:
         with suppress(OSError):
@@ -93,25 +93,25 @@ class Journal:
         (self._folder / CUT_SHORT).unlink()
 
     def _record(self, index: int) -> Path:
-        return self._folder / f"{index:07}{SHOT_SUFFIX}"
+        return self._folder / f"{index:07}{PENDING_SUFFIX}"
 
-    def add(self, frame: Frame, index: int, filter: str, objects: list[Sighted]) -> None:
+    def add(self, frame: Frame, index: int, filter: str, objects: list[TrackAnnotation]) -> None:
         """A frame that is already there is left as it is."""
         if self._record(index).exists():
             return
         image = write_pictures(frame, self.root, f"{IMAGES}/{self.name}/{self.name}-{index:07}.jpg")
         # Captures of one recording share the first part of their names.
         image |= {"capture": self.name.partition("-")[0], "frame": index, "seconds": frame.seconds}
-        self.save(Shot(image=image, filter=filter, objects=objects))
+        self.save(PendingSample(image=image, filter=filter, objects=objects))
 
-    def save(self, shot: Shot) -> None:
-        write_whole(self._record(shot.index), shot.model_dump_json().encode())
+    def save(self, sample: PendingSample) -> None:
+        write_atomic(self._record(sample.index), sample.model_dump_json().encode())
 
-    def shots(self) -> list[Shot]:
-        return [read_shot(path) for path in sorted(self._folder.glob(f"*{SHOT_SUFFIX}"))]
+    def samples(self) -> list[PendingSample]:
+        return [read_pending(path) for path in sorted(self._folder.glob(f"*{PENDING_SUFFIX}"))]
 
-    def frame(self, shot: Shot) -> Frame:
-        image = shot.image
+    def frame(self, sample: PendingSample) -> Frame:
+        image = sample.image
         depth, camera = image.get("depth_file_name"), image.get("camera_matrix")
         return Frame(
             read_image(self.root / image["file_name"]),
@@ -129,9 +129,9 @@ class Journal:
                 path.unlink()
 
 
-def read_shot(path: Path) -> Shot:
+def read_pending(path: Path) -> PendingSample:
     try:
-        return Shot.model_validate_json(path.read_bytes())
+        return PendingSample.model_validate_json(path.read_bytes())
     except ValidationError as error:
         raise InputError(f"{path}: damaged ({cause(error)}); delete it to go on") from error
 

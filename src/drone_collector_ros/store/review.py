@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from drone_collector_ros.store.collection import editing
-from drone_collector_ros.store.journal import read_shot
-from roomsight_core.datasets.collected import PENDING, SHOT_SUFFIX
-from roomsight_core.errors import InputError
+from drone_collector_ros.store.journal import read_pending
+from roomsight_core.datasets.collected import PENDING, PENDING_SUFFIX
+from roomsight_core.types.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -33,12 +33,12 @@ def samples(root: Path) -> list[Listed]:
             boxes = [(collection.name_of(each), _corners(*each["bbox"])) for each in objects]
             file, size = image["file_name"], (image["width"], image["height"])
             listed.append(Listed(file, size, boxes, splits.get(file, split)))
-    for record in sorted((root / PENDING).glob(f"[!.]*/*{SHOT_SUFFIX}")):
+    for record in sorted((root / PENDING).glob(f"[!.]*/*{PENDING_SUFFIX}")):
         with suppress(FileNotFoundError):
-            shot = read_shot(record)
-            boxes = [(s.name, s.box) for s in shot.objects if s.sure]
-            size = shot.image["width"], shot.image["height"]
-            listed.append(Listed(shot.image["file_name"], size, boxes, "not refined", record))
+            pending = read_pending(record)
+            boxes = [(s.name, s.box) for s in pending.objects if s.sure]
+            size = pending.image["width"], pending.image["height"]
+            listed.append(Listed(pending.image["file_name"], size, boxes, "not refined", record))
     return listed[::-1]
 
 

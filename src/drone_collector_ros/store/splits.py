@@ -13,7 +13,7 @@ SHARES = {"train": 0.75, "val": 0.15, "test": 0.10}
 CUT_CAPTURES = 3
 """An object's first captures are cut into stretches; later ones go whole to one split."""
 GAP = 1.0  # seconds between frames of two splits
-FEWEST_TO_CUT = 8  # frames
+MIN_TO_CUT = 8  # frames
 LONG = 40  # gaps: a capture this long can spare one more, to have validation in its middle
 
 
@@ -30,7 +30,7 @@ def whole_split(counts: Counter[str], frames: int) -> str:
 def stretches(seconds: Sequence[float]) -> list[str]:
     """For frames at these rising times: a split each, or `SPARE` in a gap."""
     times = np.asarray(seconds)
-    for count in range(len(times), FEWEST_TO_CUT - 3, -1) if len(times) >= FEWEST_TO_CUT else ():
+    for count in range(len(times), MIN_TO_CUT - 3, -1) if len(times) >= MIN_TO_CUT else ():
         val, test = (max(1, round(SHARES[name] * count)) for name in ("val", "test"))
         train = count - val - test
         first = train // 2 if times[-1] - times[0] > LONG * GAP else train

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from drone_collector_ros.flight import limits
-from drone_collector_ros.flight.pilot import Pilot, State
-from drone_collector_ros.flight.situation import NEVER, Motion, Situation
+from drone_collector_ros.flight.pilot import FlightMode, Pilot
+from drone_collector_ros.flight.state import NEVER, Motion, VehicleState
 from drone_collector_ros.tello.link import Link
 from drone_collector_ros.tello.protocol import Address
 from drone_collector_ros.tello.watchdog import Watchdog
@@ -21,11 +21,11 @@ LEAVING_SECONDS = 8.0  # to wait for a landing; the watchdog then takes it over
 
 
 class Drone:
-    """Other threads write what they learn into `situation`, and ask through `piloting`."""
+    """Other threads write what they learn into `vehicle`, and ask through `piloting`."""
 
     def __init__(self, address: Address) -> None:
-        self.situation = Situation()
-        self.pilot = Pilot(self.situation)
+        self.vehicle = VehicleState()
+        self.pilot = Pilot(self.vehicle)
         self.link = Link(address)
         self._watchdog = Watchdog(address.host, address.control_port)
         self._lock, self._wake = threading.Lock(), threading.Event()
@@ -38,23 +38,23 @@ class Drone:
     def heading(self) -> float:
         """Degrees clockwise. A new battery zeroes the drone's own, so it is taken not to have
         been turned meanwhile."""
-        return self.situation.telemetry.yaw + self._yaw_offset
+        return self.vehicle.telemetry.yaw + self._yaw_offset
 
     @contextmanager
     def piloting(self) -> Iterator[tuple[Pilot, float]]:
         """The pilot and the time, for a request from the operator."""
         with self._lock:
-            self.situation.operator_at = now = time.monotonic()
+            self.vehicle.operator_at = now = time.monotonic()
             yield self.pilot, now
         self._wake.set()
 
     def operate(self, sticks: Motion | None = None, hold: bool = False) -> None:
         """The operator's heartbeat. Resting sticks leave alone those of another operator."""
-        known, now = self.situation, time.monotonic()
-        known.operator_at = now
+        vehicle, now = self.vehicle, time.monotonic()
+        vehicle.operator_at = now
         if sticks is not None:
-            known.sticks, known.sticks_at = sticks, now
-        known.hold_at = now if hold else known.hold_at
+            vehicle.sticks, vehicle.sticks_at = sticks, now
+        vehicle.hold_at = now if hold else vehicle.hold_at
 
     def fail(self, reason: str) -> None:
         """Land, and stay down."""
@@ -74,34 +74,34 @@ class Drone:
             self._wake.wait(TICK)
 
     def _step(self, now: float) -> None:
-        known = self.situation
+        vehicle = self.vehicle
         with self._lock:
             if telemetry := self.link.telemetry():
-                if now - known.telemetry_at > limits.STALE["telemetry"][1] and telemetry.landed:
+                if now - vehicle.telemetry_at > limits.STALE["telemetry"][1] and telemetry.landed:
                     self._yaw_offset = self.heading - telemetry.yaw
-                known.telemetry, known.telemetry_at = telemetry, now
-            order = self.pilot.step(now)
-            watched = self._watchdog.feed(self.pilot.state != State.GROUNDED)
-            if not watched and self.pilot.state != State.GROUNDED:
+                vehicle.telemetry, vehicle.telemetry_at = telemetry, now
+            command = self.pilot.step(now)
+            watched = self._watchdog.feed(self.pilot.state != FlightMode.GROUNDED)
+            if not watched and self.pilot.state != FlightMode.GROUNDED:
                 self.pilot.land(now, "the watchdog has ended")
-            known.trouble = self._fault or self.link.trouble or ("" if watched else "no watchdog")
-            self.link.steer(order.motion)
-            if order.command:
-                self.link.send(order.command)
-        silent = now - known.telemetry_at > CALL_SECONDS
+            vehicle.trouble = self._fault or self.link.trouble or ("" if watched else "no watchdog")
+            self.link.steer(command.motion)
+            if command.name:
+                self.link.send(command.name)
+        silent = now - vehicle.telemetry_at > CALL_SECONDS
         if (
-            silent or now - known.video_at > CALL_SECONDS
+            silent or now - vehicle.video_at > CALL_SECONDS
         ) and now - self._called > CALL_SECONDS / 2:
             self.link.send("command" if silent else "streamon")
             self._called = now
 
     def close(self) -> None:
         try:
-            if self.pilot.state != State.GROUNDED:
+            if self.pilot.state != FlightMode.GROUNDED:
                 self.fail("roomsight is stopping")
             deadline = time.monotonic() + LEAVING_SECONDS
-            while self.pilot.state != State.GROUNDED and (now := time.monotonic()) < deadline:
-                if now - self.situation.telemetry_at > limits.STALE["telemetry"][0]:
+            while self.pilot.state != FlightMode.GROUNDED and (now := time.monotonic()) < deadline:
+                if now - self.vehicle.telemetry_at > limits.STALE["telemetry"][0]:
                     break
                 time.sleep(TICK)
         finally:

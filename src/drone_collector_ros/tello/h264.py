@@ -16,7 +16,7 @@ START = b"\0\0\1"
 SLICE, KEY_SLICE, SEQUENCE, PICTURE = 1, 5, 7, 8
 HEADER_BYTES = 12
 HIGH_PROFILE = 100
-MOST_BYTES = 2**20  # of a frame
+MAX_BYTES = 2**20  # of a frame
 
 
 class _Bits:
@@ -55,7 +55,7 @@ class Decoder:
         if self._data and datagram.startswith((START, b"\0" + START)):
             yield from self._decode()
         self._data += datagram
-        if len(datagram) < DATAGRAM or len(self._data) > MOST_BYTES:
+        if len(datagram) < DATAGRAM or len(self._data) > MAX_BYTES:
             yield from self._decode()
 
     def _decode(self) -> Iterator[tuple[av.VideoFrame, bool]]:

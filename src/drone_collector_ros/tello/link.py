@@ -15,9 +15,9 @@ from contextlib import suppress
 import numpy as np
 from djitellopy import Tello
 
-from drone_collector_ros.flight.situation import Motion, Telemetry
+from drone_collector_ros.flight.state import Motion, Telemetry
 from drone_collector_ros.tello.protocol import FULL_STICK, OUT_OF_RANGE, Address
-from roomsight_core.errors import InputError, cause
+from roomsight_core.types.errors import InputError, cause
 
 RETRY_SECONDS = 0.1
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 WIDTH, HEIGHT = 960, 720
 CAMERA = np.array([[921.17, 0, 459.90], [0, 919.02, 351.24], [0, 0, 1]])

@@ -10,7 +10,7 @@ from drone_collector_ros.tracking.patch import BOX, INNER, SIDE
 BINS = (6, 20, 20)  # of brightness, and of two ratios of colour, which shade leaves alone
 FIRST_SHARE = 0.3  # of the object's colours stay those of the drawn box
 MARGIN = 4  # pixels on each side of the box's edge that teach neither
-RELUCTANCE = 0.1
+GROWTH_PENALTY = 0.1
 STRIP = 8  # pixels on each side of an edge by which it is judged
 
 _INSIDE = np.s_[BOX[1] + MARGIN : BOX[3] - MARGIN, BOX[0] + MARGIN : BOX[2] - MARGIN]
@@ -34,35 +34,35 @@ def histogram(bins: np.ndarray) -> np.ndarray:
     return counts.ravel()
 
 
-class Colours:
+class ColourModel:
     def __init__(self, bins: np.ndarray) -> None:
         self._first = self._object = histogram(bins[_INSIDE])
         self._around = histogram(bins[_OUTSIDE])
-        self.learn(bins, 0)
+        self.update(bins, 0)
 
-    def learn(self, bins: np.ndarray, rate: float, along: np.ndarray = _NOWHERE) -> None:
+    def update(self, bins: np.ndarray, rate: float, along: np.ndarray = _NOWHERE) -> None:
         """What moves `along` with the object is not its surroundings."""
         self._object = self._object + rate * (histogram(bins[_INSIDE]) - self._object)
         self._around += 4 * rate * (histogram(bins[_OUTSIDE & ~along]) - self._around)
         mine = FIRST_SHARE * self._first + (1 - FIRST_SHARE) * self._object
         self._odds = ((mine + 1e-4) / (mine + self._around + 4e-4)).astype(np.float32)
 
-    def belonging(self, bins: np.ndarray) -> np.ndarray:
+    def foreground(self, bins: np.ndarray) -> np.ndarray:
         """For each pixel, the chance that it is the object's."""
         return self._odds[bins]
 
 
-def contrast(belonging: np.ndarray) -> tuple[float, float]:
+def contrast(foreground: np.ndarray) -> tuple[float, float]:
     """The mean in the box, and around it."""
-    return float(belonging[_INSIDE].mean()), float(belonging[_OUTSIDE].mean())
+    return float(foreground[_INSIDE].mean()), float(foreground[_OUTSIDE].mean())
 
 
-def likeness(first: np.ndarray, second: np.ndarray) -> float:
+def similarity(first: np.ndarray, second: np.ndarray) -> float:
     """Of two histograms, from 0 to 1 (Bhattacharyya's coefficient)."""
     return float(np.sqrt(first * second).sum())
 
 
-def edges(belonging: np.ndarray, level: float, zoom: int = 1) -> tuple[np.ndarray, np.ndarray]:
+def edges(foreground: np.ndarray, level: float, zoom: int = 1) -> tuple[np.ndarray, np.ndarray]:
     """The moves of the box's sides that take in the most belonging above `level`, and how sharply
     it falls at each. Against a wall of the object's own colour, it does not fall.
 
@@ -72,10 +72,10 @@ def edges(belonging: np.ndarray, level: float, zoom: int = 1) -> tuple[np.ndarra
     half = INNER // zoom // 2
     inward, strip, own = half * 3 // 2, STRIP // zoom, SIDE // 2 + half
     for side in range(4):
-        lines = (belonging.T if side % 2 else belonging)[own - 2 * half : own].mean(0)
+        lines = (foreground.T if side % 2 else foreground)[own - 2 * half : own].mean(0)
         outward = lines if side > 1 else lines[::-1]
         # Growing takes more belonging than keeping does: things behind the object pass by it.
-        gains = outward - level - RELUCTANCE * (np.arange(SIDE) >= own)
+        gains = outward - level - GROWTH_PENALTY * (np.arange(SIDE) >= own)
         reach = gains[own - inward - 1 : -strip].cumsum().argmax() - inward
         edge = own + reach
         moves[side] = zoom * (reach if side > 1 else -reach)

@@ -38,12 +38,12 @@ def spectrum(patch: np.ndarray) -> np.ndarray:
     return np.fft.rfft2(features * _WINDOW, axes=(0, 1))
 
 
-class Correlation:
+class CorrelationFilter:
     def __init__(self, features: np.ndarray) -> None:
         self._match, self._energy = np.zeros_like(features), np.zeros(features.shape[:2])
-        self.learn(features, 1)
+        self.update(features, 1)
 
-    def learn(self, features: np.ndarray, rate: float) -> None:
+    def update(self, features: np.ndarray, rate: float) -> None:
         self._match += rate * (_PEAK[..., None] * features.conj() - self._match)
         self._energy += rate * ((features.real**2 + features.imag**2).sum(2) - self._energy)
         self._filter = self._match / (self._energy + REGULARISATION * CELLS**2)[..., None]

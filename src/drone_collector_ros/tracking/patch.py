@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from roomsight_core.training.augment import affine, warp
+from roomsight_core.augment.transforms import affine, warp
 
 SIDE, INNER = 96, 40
 """Of the patch, and of the box in it."""
@@ -26,9 +26,9 @@ class Pyramid:
             self._levels.append(cv2.resize(self._levels[-1], None, fx=0.5, fy=0.5))
         return self._levels[depth], 2**depth
 
-    def patch(self, middle: np.ndarray, size: np.ndarray) -> np.ndarray:
+    def patch(self, centre: np.ndarray, size: np.ndarray) -> np.ndarray:
         image, step = self.level(float(np.sqrt(size.prod())) / INNER)
         patch = np.empty((SIDE, SIDE, 3), np.uint8)
-        mapping = affine(np.diag(step * INNER / size), middle / step, np.full(2, SIDE / 2))
+        mapping = affine(np.diag(step * INNER / size), centre / step, np.full(2, SIDE / 2))
         warp(image, mapping, patch, cv2.BORDER_REPLICATE)
         return patch

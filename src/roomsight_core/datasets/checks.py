@@ -7,13 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from roomsight_core import boxes
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.labels import Label, class_name
-from roomsight_core.detections import Detections
-from roomsight_core.errors import InputError
-from roomsight_core.geometry import is_calibrated, same_shape, scaled_camera
-from roomsight_core.images import inspect_image, read_depth
+from roomsight_core.io.images import inspect_image, read_depth
+from roomsight_core.types import boxes
+from roomsight_core.types.depth import is_calibrated, same_aspect, scaled_camera
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError
 
 # From the stored picture to the upright one, in fractions of the image, for the EXIF
 # orientations that swap width and height.
@@ -81,9 +81,9 @@ def _upright_size(label: Label, image: Path) -> tuple[tuple[int, int], np.ndarra
     """Also the turn that the boxes need, if they were drawn by a tool that ignores EXIF."""
     stored, orientation = inspect_image(image)
     upright = stored[::-1] if orientation in TURNS else stored
-    if label.size is None or same_shape(label.size, upright):
+    if label.size is None or same_aspect(label.size, upright):
         return upright, None
-    if same_shape(label.size, stored):
+    if same_aspect(label.size, stored):
         return upright, TURNS[orientation]
     raise InputError(
         "{}: drawn on a {}x{} picture, but {} is {}x{}".format(
@@ -94,7 +94,7 @@ def _upright_size(label: Label, image: Path) -> tuple[tuple[int, int], np.ndarra
 
 def _check_depth(depth: Path, size: tuple[int, int]) -> None:
     height, width = read_depth(depth).shape
-    if not same_shape((width, height), size):
+    if not same_aspect((width, height), size):
         raise InputError(
             f"{depth}: {width}x{height}, not aligned with its {size[0]}x{size[1]} picture"
         )

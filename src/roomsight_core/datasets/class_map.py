@@ -6,8 +6,8 @@ from pathlib import Path
 
 from roomsight_core.datasets.folder import read_yaml
 from roomsight_core.datasets.labels import class_name
-from roomsight_core.detections import Detections
-from roomsight_core.errors import InputError
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError
 
 BUILT_IN = Path(__file__).with_name("class_maps")
 

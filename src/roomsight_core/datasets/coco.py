@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from roomsight_core.datasets.collected import SHOT_SUFFIX, SPARE, is_collected
+from roomsight_core.datasets.collected import PENDING_SUFFIX, SPARE, is_collected
 from roomsight_core.datasets.folder import Folder, read_text, split_named
 from roomsight_core.datasets.labels import Label, Reading
-from roomsight_core.errors import InputError, cause
+from roomsight_core.types.errors import InputError, cause
 
 
 class _Entry(BaseModel):
@@ -65,7 +65,7 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
             reading.problems.append(str(error))
         except ValueError as error:
             reading.problems.append(f"{path}: not valid COCO JSON: {cause(error)}")
-    if reading.collected and (waiting := len(folder.with_suffix(SHOT_SUFFIX))):
+    if reading.collected and (waiting := len(folder.with_suffix(PENDING_SUFFIX))):
         reading.problems.append(f"{folder.root}: {waiting} frames wait for `roomsight refine`")
     return reading
 

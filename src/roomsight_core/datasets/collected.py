@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 FORMAT_VERSION = 1
 VERSION_KEY = "roomsight_format_version"  # in each COCO file's `info`
@@ -13,7 +13,7 @@ SPARE = "spare"
 """The file of labelled frames that are in no split."""
 PENDING = "pending"
 """The folder of frames that have no labels yet."""
-SHOT_SUFFIX = ".shot"
+PENDING_SUFFIX = ".shot"
 
 
 def is_collected(content: dict[str, Any], path: Path) -> bool:

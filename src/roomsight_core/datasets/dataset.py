@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from roomsight_core.detections import Detections
-from roomsight_core.errors import InputError
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError
 
 SPLITS = ("train", "val", "test")
 

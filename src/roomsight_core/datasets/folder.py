@@ -14,8 +14,8 @@ from typing import Any
 import yaml
 from natsort import natsorted
 
-from roomsight_core.errors import InputError, cause
-from roomsight_core.images import IMAGE_SUFFIXES
+from roomsight_core.io.images import IMAGE_SUFFIXES
+from roomsight_core.types.errors import InputError, cause
 
 DEPTH_FOLDER = re.compile(r"(^|[^a-z])depth(s|_?maps|_?images)?($|[^a-z])")
 DEPTH_ENDING = re.compile(r"[-_.]depth$")

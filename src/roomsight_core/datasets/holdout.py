@@ -11,15 +11,15 @@ import cv2
 import numpy as np
 
 from roomsight_core.datasets.dataset import Sample
-from roomsight_core.errors import InputError
-from roomsight_core.images import read_image
-from roomsight_core.sampling import spread
+from roomsight_core.io.images import read_image
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.sampling import spread
 
 VALIDATION_SHARE = 0.15
-MOST_STRETCHES = 8
-LONGEST_GAP = 30  # frames: a second of video
+MAX_STRETCHES = 8
+MAX_GAP = 30  # frames: a second of video
 ALIKE = 0.9  # correlation of two thumbnails
-FEWEST_IMAGES = 4
+MIN_IMAGES = 4
 
 
 def hold_out(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
@@ -32,13 +32,13 @@ def hold_out(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
         list(copies) for _, copies in groupby(samples, lambda s: str(s.image).split(".rf.")[0])
     ]
     count = len(shots)
-    if count < FEWEST_IMAGES:
+    if count < MIN_IMAGES:
         raise InputError(
             f"{samples[0].image.parent}: {count} images are too few to set some aside for "
-            f"validation; at least {FEWEST_IMAGES} are needed"
+            f"validation; at least {MIN_IMAGES} are needed"
         )
     gap = _gap([copies[0] for copies in shots])
-    stretches = int(np.clip(count / (20 * gap), 1, MOST_STRETCHES))
+    stretches = int(np.clip(count / (20 * gap), 1, MAX_STRETCHES))
     length = max(1, round(count * VALIDATION_SHARE / stretches))
     remaining = Counter(name for sample in samples for name in sample.truth.names)
     held: list[int] = []
@@ -78,7 +78,7 @@ def _gap(samples: list[Sample]) -> int:
         small -= small.mean()
         return small / (np.linalg.norm(small) + 1e-6)
 
-    longest = min(LONGEST_GAP, max(1, len(samples) // 10))
+    longest = min(MAX_GAP, max(1, len(samples) // 10))
     probes = spread(range(len(samples) - longest), 15)
     for gap in range(1, longest):
         if np.median([look(index) @ look(index + gap) for index in probes]) < ALIKE:

@@ -17,7 +17,7 @@ from roomsight_core.datasets.dataset import SPLITS, Dataset
 from roomsight_core.datasets.folder import Folder, key
 from roomsight_core.datasets.labels import Label, class_name
 from roomsight_core.datasets.nyu_mat import unpacked
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 # Where an image is labelled in several formats, the first of these is used.
 READERS = {"coco": coco.read, "voc": voc.read, "yolo": yolo.read}

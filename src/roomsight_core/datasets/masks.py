@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as rle
 
-from roomsight_core.errors import InputError, cause
-from roomsight_core.images import MAX_PIXELS
+from roomsight_core.io.images import MAX_PIXELS
+from roomsight_core.types.errors import InputError, cause
 
 
 def encode_mask(mask: np.ndarray) -> dict[str, Any]:

@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from roomsight_core.atomic import staged
-from roomsight_core.console import say, tracked
 from roomsight_core.datasets.writing import write_split
-from roomsight_core.detections import Detections
-from roomsight_core.errors import InputError, cause
-from roomsight_core.frame import Frame
-from roomsight_core.geometry import as_metres
+from roomsight_core.io.atomic import staged
+from roomsight_core.types.depth import as_metres
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.frame import Frame
+from roomsight_core.utils.logs import progress, say
 
 FILE_NAME = "nyu_depth_v2_labeled.mat"
 SPLITS = {"train": "trainNdxs", "test": "testNdxs"}
@@ -60,7 +60,7 @@ def _unpack(path: Path, splits: Path, folder: Path) -> None:
                 "".join(map(chr, file[entry][()].ravel())) for entry in file["names"][()].ravel()
             ]
             for split, chosen in numbers.items():
-                frames = tracked(_frames(file, chosen - 1, names), "Unpacking", len(chosen))
+                frames = progress(_frames(file, chosen - 1, names), "Unpacking", len(chosen))
                 write_split(frames, names, folder / split, ".png")
     except (OSError, KeyError, IndexError) as error:
         raise InputError(f"{path}: could not be unpacked: {cause(error)}") from error

@@ -10,7 +10,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from roomsight_core.datasets.folder import SPLIT_WORDS, Folder, check_size, key, read_lines
 from roomsight_core.datasets.labels import Label, Reading
-from roomsight_core.errors import InputError, cause
+from roomsight_core.types.errors import InputError, cause
 
 SIZE_TAGS = (("size/width", "size/height"), ("imagesize/ncols", "imagesize/nrows"))
 

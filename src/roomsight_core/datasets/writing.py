@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from roomsight_core.atomic import staged
-from roomsight_core.boxes import to_xywh
 from roomsight_core.datasets.masks import encode_mask
-from roomsight_core.detections import Detections
-from roomsight_core.frame import Frame
-from roomsight_core.geometry import as_millimetres
+from roomsight_core.io.atomic import staged
+from roomsight_core.types.boxes import to_xywh
+from roomsight_core.types.depth import as_millimetres
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.frame import Frame
 
 
 def write_pictures(frame: Frame, root: Path, file_name: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from roomsight_core.datasets.folder import Folder, key, read_text
 from roomsight_core.datasets.labels import Label, Reading
 from roomsight_core.datasets.yolo_config import YoloConfig, read_config
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 STARTS_WITH_A_ROW = re.compile(rb"\W*\d\S*([ \t]+[-+.\d]\S*){4}")
 

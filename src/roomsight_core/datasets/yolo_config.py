@@ -14,7 +14,7 @@ from roomsight_core.datasets.folder import (
     read_yaml,
     written_parts,
 )
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 NAME_FILES = ("classes.txt", "labels.txt", "_darknet.labels")
 

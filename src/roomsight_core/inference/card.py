@@ -8,8 +8,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 
-from roomsight_core.errors import InputError, cause
 from roomsight_core.inference.input_size import InputSize
+from roomsight_core.types.errors import InputError, cause
 
 FORMAT_VERSION = 1
 CARD_FILE = "model.json"

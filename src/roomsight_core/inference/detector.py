@@ -10,17 +10,17 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from roomsight_core.boxes import clip, overlaps, to_xywh
-from roomsight_core.detections import Detections
-from roomsight_core.errors import InputError
-from roomsight_core.frame import Frame
-from roomsight_core.geometry import is_calibrated, same_shape
 from roomsight_core.inference.card import GRAPH_FILES, Card, read_card
 from roomsight_core.inference.lifting import lift
 from roomsight_core.inference.runtimes import CUDA, OnnxRuntime, OpenVino, Runtime, uses_cuda
+from roomsight_core.types.boxes import box_iou, clip, to_xywh
+from roomsight_core.types.depth import is_calibrated, same_aspect
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError
+from roomsight_core.types.frame import Frame
 
-MOST_CANDIDATES = 1000
-MOST_DETECTIONS = 100
+MAX_CANDIDATES = 1000
+MAX_DETECTIONS = 100
 VOTING_IOU = 0.7
 
 
@@ -86,7 +86,7 @@ def _checked(rgb: np.ndarray, depth: np.ndarray | None, camera: np.ndarray | Non
         )
     if depth is not None:
         depth = np.asarray(depth)
-        if depth.ndim != 2 or not depth.size or not same_shape(depth.shape, rgb.shape):
+        if depth.ndim != 2 or not depth.size or not same_aspect(depth.shape, rgb.shape):
             raise InputError(f"depth of shape {depth.shape} is not aligned with RGB {rgb.shape}")
     if camera is not None:
         if np.size(camera) != 9:
@@ -105,8 +105,8 @@ def detect(runtime: Runtime, card: Card, frame: Frame, threshold: float) -> Dete
     passed = np.flatnonzero(scores >= threshold)
     if not len(passed):
         return Detections()
-    if len(passed) > MOST_CANDIDATES:
-        passed = passed[np.argpartition(-scores[passed], MOST_CANDIDATES)[:MOST_CANDIDATES]]
+    if len(passed) > MAX_CANDIDATES:
+        passed = passed[np.argpartition(-scores[passed], MAX_CANDIDATES)[:MAX_CANDIDATES]]
     rows, labels = np.divmod(passed, len(card.classes))
     boxes = boxes[rows] if boxes.ndim == 2 else boxes[rows, labels]
     height, width = frame.rgb.shape[:2]
@@ -117,8 +117,8 @@ def detect(runtime: Runtime, card: Card, frame: Frame, threshold: float) -> Dete
     # A box wholly in the padding is clipped to nothing; a score of 0 takes it out.
     visible = scores * (rectangles[:, 2:].min(1) > 0)
     kept = cv2.dnn.NMSBoxesBatched(rectangles, visible, labels, 0, card.nms_iou)  # type: ignore[arg-type]
-    best = np.asarray(kept, int)[:MOST_DETECTIONS]
+    best = np.asarray(kept, int)[:MAX_DETECTIONS]
     # Each kept box becomes the mean of those that agree with it, which is tighter and steadier.
-    votes = (overlaps(boxes[best], boxes) > VOTING_IOU) * (labels[best, None] == labels) * scores**2
+    votes = (box_iou(boxes[best], boxes) > VOTING_IOU) * (labels[best, None] == labels) * scores**2
     voted = votes @ boxes / votes.sum(1, keepdims=True)
     return Detections(voted, scores[best], [card.classes[label] for label in labels[best]])

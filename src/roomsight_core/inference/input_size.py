@@ -8,9 +8,10 @@ import cv2
 import numpy as np
 from pydantic import BaseModel, Field
 
-from roomsight_core import geometry
-from roomsight_core.frame import Frame
-from roomsight_core.images import resized
+from roomsight_core.inference.depth_features import depth_features
+from roomsight_core.io.images import resized
+from roomsight_core.types.depth import as_metres, scaled_camera
+from roomsight_core.types.frame import Frame
 
 PADDING = (114, 114, 114)
 Inputs = dict[str, np.ndarray]
@@ -51,7 +52,7 @@ class InputSize(BaseModel, frozen=True):
         if frame.depth is not None:
             rows = np.arange(stride // 2, height, stride) * len(frame.depth) // height
             columns = np.arange(stride // 2, width, stride) * frame.depth.shape[1] // width
-            cells[: len(rows), : len(columns)] = geometry.as_metres(frame.depth[rows][:, columns])
+            cells[: len(rows), : len(columns)] = as_metres(frame.depth[rows][:, columns])
         camera = frame.camera_or_assumed()
-        camera = geometry.scaled_camera(camera, width / source_width, height / source_height)
-        return {"image": image[None], "geometry": geometry.describe(cells, camera, stride)[None]}
+        camera = scaled_camera(camera, width / source_width, height / source_height)
+        return {"image": image[None], "geometry": depth_features(cells, camera, stride)[None]}

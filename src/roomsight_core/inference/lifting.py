@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import numpy as np
 
-from roomsight_core import boxes
-from roomsight_core.geometry import as_metres
+from roomsight_core.types import boxes
+from roomsight_core.types.depth import as_metres
 
 INSIDE = (np.indices((16, 16)).reshape(2, -1).T + 0.5) / 16 - 0.5  # in box sizes from its middle
 _EDGE = np.linspace(-0.62, 0.62, 16, endpoint=False)
 _SIDE = np.full(16, 0.62)
 AROUND = np.column_stack([np.r_[_EDGE, _SIDE, -_EDGE, -_SIDE], np.r_[-_SIDE, _EDGE, _SIDE, -_EDGE]])
 CANDIDATES = (np.arange(24) + 0.5) / 24  # quantiles of the depths in a box
-LEAST_KNOWN = 0.05  # of a box
+MIN_KNOWN = 0.05  # of a box
 THICKNESS = 0.35  # of the object's size, before and behind its depth
 GATHERING = 1.5
 NOISE = 0.02  # of the depth
 SURROUNDINGS_WEIGHT = 1.5
-LEAST_EXTENT = 0.02  # metres
+MIN_EXTENT = 0.02  # metres
 
 
 def lift(
@@ -56,8 +56,8 @@ def lift(
     chosen = np.abs(inside - _mean(inside, chosen)) <= GATHERING * reach
     ranks = chosen.argmax(1)[:, None] + chosen.sum(1, keepdims=True) * np.array([0.03, 0.97])
     front, back = np.take_along_axis(inside, ranks.astype(int), 1).T
-    z = np.where(known >= LEAST_KNOWN * len(INSIDE), _mean(inside, chosen), np.nan)
-    thickness = np.where(np.isnan(z), np.nan, np.maximum(back - front, LEAST_EXTENT)[:, None])
+    z = np.where(known >= MIN_KNOWN * len(INSIDE), _mean(inside, chosen), np.nan)
+    thickness = np.where(np.isnan(z), np.nan, np.maximum(back - front, MIN_EXTENT)[:, None])
     # K counts from pixel centres, and boxes from pixel edges.
     position = (middles - 0.5 - principal) / focal * z
     return np.hstack([position, z, sizes / focal * z, thickness]).astype(np.float32)

@@ -13,12 +13,12 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from roomsight_core.errors import InputError, cause
 from roomsight_core.inference.input_size import Inputs
+from roomsight_core.types.errors import InputError, cause
 
 DEVICES = ("auto", "cpu", "cuda")
 CUDA = "CUDAExecutionProvider"
-MOST_SHAPES = 8
+MAX_SHAPES = 8
 ONE_THREAD_SECONDS = 0.004
 """A network this quick keeps to one thread: waking others costs about what they save."""
 EVERY_CORE = 0
@@ -61,7 +61,7 @@ class OpenVino:
         return request
 
     def _compile(self, inputs: Inputs) -> Any:
-        if len(self._requests) == MOST_SHAPES:
+        if len(self._requests) == MAX_SHAPES:
             del self._requests[next(iter(self._requests))]
         request = self._request(inputs, 1 if self._threads is None else self._threads)
         if self._threads is None:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from roomsight_core.boxes import centres, overlaps, sizes
-from roomsight_core.detections import Detections
+from roomsight_core.types.boxes import box_iou, centres, sizes
+from roomsight_core.types.detections import Detections
 
-MOST_MISSED = 15  # frames
-REACH = 1.0  # box sizes that an object may jump from where it was expected
-MOST_GROWTH = 2.0
+LOST_TRACK_BUFFER = 15  # frames
+MAX_JUMP = 1.0  # box sizes that an object may jump from where it was expected
+MAX_GROWTH = 2.0
 
 TRACK = np.dtype(
     [("id", int), ("name", object), ("box", "f4", 4), ("speed", "f4", 2), ("missed", int)]
@@ -40,16 +40,16 @@ class Tracker:
         new["id"][fresh] = self._issued + 1 + np.arange(len(fresh))
         self._issued += len(fresh)
         unmatched = np.delete(old, columns)
-        self._tracks = np.concatenate([new, unmatched[unmatched["missed"] <= MOST_MISSED]])
+        self._tracks = np.concatenate([new, unmatched[unmatched["missed"] <= LOST_TRACK_BUFFER]])
         return new["id"].tolist()
 
 
 def _pairs(new: np.ndarray, old: np.ndarray) -> tuple[list[int], list[int]]:
     new_size, old_size = (np.sqrt(sizes(each["box"]).prod(1)) + 1e-6 for each in (new, old))
     jump = np.linalg.norm(centres(new["box"])[:, None] - centres(old["box"]), axis=2) / old_size
-    overlap = overlaps(new["box"], old["box"])
-    alike = np.abs(np.log(new_size[:, None] / old_size)) < np.log(MOST_GROWTH)
-    possible = (new["name"][:, None] == old["name"]) & ((overlap > 0.2) | alike & (jump < REACH))
+    overlap = box_iou(new["box"], old["box"])
+    alike = np.abs(np.log(new_size[:, None] / old_size)) < np.log(MAX_GROWTH)
+    possible = (new["name"][:, None] == old["name"]) & ((overlap > 0.2) | alike & (jump < MAX_JUMP))
     rows, columns = np.nonzero(possible)
     order = np.argsort((jump - overlap)[rows, columns])
     matches: dict[int, int] = {}

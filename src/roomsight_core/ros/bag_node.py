@@ -11,11 +11,11 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
-from roomsight_core.bags.messages import COMPRESSED_IMAGE, SECOND
-from roomsight_core.bags.reading import Bag
-from roomsight_core.errors import InputError
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.messages.serialization import COMPRESSED_IMAGE, SECOND
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
 from roomsight_core.ros.running import run_node
+from roomsight_core.types.errors import InputError
 
 PARAMETERS = {
     "bag": ("", "An mcap, sqlite3 or ROS 1 bag."),

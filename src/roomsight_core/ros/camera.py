@@ -9,14 +9,14 @@ from typing import Any
 
 from rclpy.node import Node
 
-from roomsight_core.bags.images import to_rgb
-from roomsight_core.bags.messages import IMAGE, SECOND, stamp_of, typestore
-from roomsight_core.errors import cause
-from roomsight_core.frame import Frame
-from roomsight_core.inference.depth_pairing import USUAL_OFFSET, DepthPairing
-from roomsight_core.inference.health import Health
-from roomsight_core.inference.newest import NewestWorker
+from roomsight_core.messages.images import to_rgb
+from roomsight_core.messages.serialization import IMAGE, SECOND, stamp_of, typestore
 from roomsight_core.ros.inputs import Input
+from roomsight_core.streaming.health import Health
+from roomsight_core.streaming.latest_frame import LatestFrameWorker
+from roomsight_core.streaming.rgbd_sync import DEFAULT_MAX_OFFSET, RgbdSync
+from roomsight_core.types.errors import cause
+from roomsight_core.types.frame import Frame
 
 QUICK_SECONDS = 0.005
 
@@ -28,11 +28,11 @@ class CameraInputs:
         self,
         node: Node,
         work: Callable[[Frame, Any], None],
-        most_offset: Callable[[], float] = lambda: USUAL_OFFSET,
+        max_offset: Callable[[], float] = lambda: DEFAULT_MAX_OFFSET,
     ) -> None:
-        self._node, self._work, self._most_offset = node, work, most_offset
-        self._health, self._pairing = Health(), DepthPairing()
-        self._worker = NewestWorker(self._process)
+        self._node, self._work, self._most_offset = node, work, max_offset
+        self._health, self._pairing = Health(), RgbdSync()
+        self._worker = LatestFrameWorker(self._process)
         # Messages that wait together are taken in this order, so colour finds its depth there.
         self._inputs = {
             "camera_info": Input(node, "camera_info", self._pairing.add_info),

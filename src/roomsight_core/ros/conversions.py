@@ -24,9 +24,9 @@ from vision_msgs.msg import (
 )
 from visualization_msgs.msg import Marker, MarkerArray
 
-from roomsight_core.detections import Detections
-from roomsight_core.drawing import class_colour
-from roomsight_core.frame import Frame
+from roomsight_core.io.drawing import class_colour
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.frame import Frame
 
 MARKER_SECONDS = 1  # so that markers go when the camera stops
 CAPTION_HEIGHT = 0.06  # metres
@@ -71,8 +71,8 @@ def detection_array(header: Any, found: Detections, ids: list[int]) -> Detection
 
 def _located(found: Detections, ids: list[int]) -> Iterator[tuple[Pose, Vector3, float, str, int]]:
     """The pose, size, score, name and id of each detection that has a 3D box."""
-    solids = [] if found.boxes_3d is None else found.boxes_3d.tolist()
-    for (x, y, z, *size), (_, score, name), track in zip(solids, found, ids, strict=False):
+    boxes_3d = [] if found.boxes_3d is None else found.boxes_3d.tolist()
+    for (x, y, z, *size), (_, score, name), track in zip(boxes_3d, found, ids, strict=False):
         if math.isfinite(z):
             extents = Vector3(x=size[0], y=size[1], z=size[2])
             yield Pose(position=Point(x=x, y=y, z=z)), extents, score, name, track

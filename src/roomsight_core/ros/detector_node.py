@@ -11,16 +11,16 @@ from rcl_interfaces.msg import SetParametersResult
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from vision_msgs.msg import LabelInfo
 
-from roomsight_core.bags.messages import stamp_of, typestore
-from roomsight_core.errors import InputError
-from roomsight_core.frame import Frame
 from roomsight_core.inference.detector import Detector
 from roomsight_core.inference.tracking import Tracker
+from roomsight_core.messages.serialization import stamp_of, typestore
 from roomsight_core.ros import conversions, parameters
 from roomsight_core.ros.camera import CameraInputs
 from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.outputs import Outputs
 from roomsight_core.ros.running import run_node, steady_clock
+from roomsight_core.types.errors import InputError
+from roomsight_core.types.frame import Frame
 
 REPORT_SECONDS = 0.5
 WARNING_SECONDS = 2.0

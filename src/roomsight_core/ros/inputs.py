@@ -11,7 +11,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from rclpy.qos_overriding_options import QoSOverridingOptions, QoSPolicyKind
 from sensor_msgs.msg import CameraInfo, CompressedImage, Image
 
-from roomsight_core.bags.messages import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
+from roomsight_core.messages.serialization import CAMERA_INFO, COMPRESSED_IMAGE, IMAGE
 
 TYPES = {IMAGE: Image, COMPRESSED_IMAGE: CompressedImage, CAMERA_INFO: CameraInfo}
 # Each input's types, the likelier first, and where image_transport puts its compressed form.

@@ -15,8 +15,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from roomsight_core.errors import InputError
 from roomsight_core.ros.isolation import PROFILE_VARIABLES
+from roomsight_core.types.errors import InputError
 
 PR_SET_PDEATHSIG = 1
 STOP_SECONDS = 5

@@ -9,14 +9,14 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
-from roomsight_core.detections import Detections
 from roomsight_core.ros import conversions
+from roomsight_core.types.detections import Detections
 
 
 class Outputs:
     def __init__(self, node: Node) -> None:
         overrides = QoSOverridingOptions.with_default_policies()
-        self._flat, self._solid, self._markers = (
+        self._pub_2d, self._pub_3d, self._pub_markers = (
             node.create_publisher(kind, topic, 10, qos_overriding_options=overrides)
             for kind, topic in (
                 (Detection2DArray, "detections"),
@@ -27,8 +27,8 @@ class Outputs:
 
     def publish(self, source_header: Any, found: Detections, ids: list[int]) -> None:
         header = conversions.header_like(source_header)
-        self._flat.publish(conversions.detection_array(header, found, ids))
-        if found.boxes_3d is not None and self._solid.get_subscription_count():
-            self._solid.publish(conversions.detection_3d_array(header, found, ids))
-        if self._markers.get_subscription_count():
-            self._markers.publish(conversions.marker_array(header, found, ids))
+        self._pub_2d.publish(conversions.detection_array(header, found, ids))
+        if found.boxes_3d is not None and self._pub_3d.get_subscription_count():
+            self._pub_3d.publish(conversions.detection_3d_array(header, found, ids))
+        if self._pub_markers.get_subscription_count():
+            self._pub_markers.publish(conversions.marker_array(header, found, ids))

@@ -12,8 +12,8 @@ from rclpy.serialization import deserialize_message
 from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
-from roomsight_core.bags.messages import IMAGE, from_detections_message, stamp_of
-from roomsight_core.drawing import annotated
+from roomsight_core.io.drawing import annotate
+from roomsight_core.messages.serialization import IMAGE, from_detections_message, stamp_of
 from roomsight_core.ros import conversions
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES, Input
 from roomsight_core.ros.running import run_node, steady_clock
@@ -55,7 +55,7 @@ class OverlayNode(Node):
                 f"skipping a frame: {error}", throttle_duration_sec=WARNING_SECONDS
             )
             return
-        picture = annotated(rgb, from_detections_message(detections))
+        picture = annotate(rgb, from_detections_message(detections))
         self._overlay.publish(conversions.image(image.header, picture))
 
 

@@ -6,9 +6,9 @@ from typing import Any
 
 from rcl_interfaces.msg import FloatingPointRange, IntegerRange, ParameterDescriptor
 
-from roomsight_core.errors import InputError
-from roomsight_core.inference.depth_pairing import USUAL_OFFSET
 from roomsight_core.inference.runtimes import DEVICES, check_device
+from roomsight_core.streaming.rgbd_sync import DEFAULT_MAX_OFFSET
+from roomsight_core.types.errors import InputError
 
 MODELS_OWN = -1.0
 READ_ON_CONFIGURE = ("model", "device", "threads")
@@ -31,7 +31,7 @@ PARAMETERS: dict[str, tuple[Any, ParameterDescriptor]] = {
         ),
     ),
     "max_depth_offset": (
-        USUAL_OFFSET,
+        DEFAULT_MAX_OFFSET,
         ParameterDescriptor(
             description="Seconds by which a depth frame's stamp may differ from the colour's.",
             floating_point_range=[FloatingPointRange(from_value=0.0, to_value=0.3)],

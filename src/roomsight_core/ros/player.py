@@ -16,21 +16,21 @@ from rclpy.executors import ExternalShutdownException, SingleThreadedExecutor
 from rclpy.node import Node
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 
-from roomsight_core.bags.messages import (
+from roomsight_core.io.bags.playback import Playback, Sent, timetable
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.messages.serialization import (
     DETECTIONS,
     from_detections_message,
     peek_stamp,
     stamp_of,
     typestore,
 )
-from roomsight_core.bags.playback import Playback, Sent, timetable
-from roomsight_core.bags.reading import Bag
-from roomsight_core.console import tracked
-from roomsight_core.errors import InputError
-from roomsight_core.memory import keep_freed_memory
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
 from roomsight_core.ros.isolation import isolate
 from roomsight_core.ros.node_process import NodeProcess, node_process
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import progress
+from roomsight_core.utils.process import keep_freed_memory
 
 PATIENCE = 60.0  # seconds, for the node to start and to finish
 
@@ -129,7 +129,7 @@ class _Player:
         self._wait(lambda: self._reports > reports, "start")
         start, busy = 0.0, sum(self._process.cpu_times()[:2])
         messages = sum(self._bag.counts[topic] for topic in self._bag.inputs.values()) * loops
-        for seconds, role, cdr, frame in tracked(
+        for seconds, role, cdr, frame in progress(
             timetable(self._bag, fps, loops), "Replaying", messages
         ):
             self._detector.check_alive()

@@ -15,7 +15,7 @@ from rclpy.exceptions import ParameterException
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
-from roomsight_core.memory import keep_freed_memory
+from roomsight_core.utils.process import keep_freed_memory
 
 N = TypeVar("N", bound=Node)
 

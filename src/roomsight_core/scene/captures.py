@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from roomsight_core.frame import Frame
 from roomsight_core.scene import textures
 from roomsight_core.scene.camera import Camera
 from roomsight_core.scene.render import render
 from roomsight_core.scene.room import Placed, Room, Thing
+from roomsight_core.types.frame import Frame
 
 SIZE = (640, 480)
 DISTANCE, RISE = 1.1, 0.4  # metres from the object: along the floor, and above it
@@ -55,7 +55,7 @@ def crossing(room: Room, name: str, frames: int, walker: Thing) -> Iterator[Fram
         yield render(crowded, _view(target, 0.2 * share))
 
 
-def with_twin(room: Room, name: str, offset: tuple[float, float]) -> Room:
+def with_distractor(room: Room, name: str, offset: tuple[float, float]) -> Room:
     """An identical, unlabelled object at the same height, `offset` metres away."""
     target = room.find(name)
     twin = Placed(replace(target.thing, name=None), target.foot + np.append(offset, 0), target.yaw)

@@ -5,14 +5,14 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from roomsight_core.boxes import mask_box
-from roomsight_core.detections import Detections
-from roomsight_core.frame import Frame
 from roomsight_core.scene.camera import Camera
 from roomsight_core.scene.room import Placed, Room
+from roomsight_core.types.boxes import mask_box
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.frame import Frame
 
 NEAR = 0.05  # metres
-LEAST_VISIBLE = 0.5  # an object that shows less of itself is marked difficult
+MIN_VISIBLE = 0.5  # an object that shows less of itself is marked difficult
 SQUARE = np.array([[1, 0, 0], [1, 1, 0], [1, 1, 1], [1, 0, 1]], float)
 
 
@@ -25,7 +25,7 @@ def render(room: Room, camera: Camera) -> Frame:
         if placed.thing.name:
             mask = (canvas.ids == index).view(np.uint8)
             if area := cv2.countNonZero(mask):
-                clear = area >= LEAST_VISIBLE * whole[index - 1]
+                clear = area >= MIN_VISIBLE * whole[index - 1]
                 rows.append((mask_box(mask), float(clear), placed.thing.name))
                 masks.append(mask)
     rgb = cv2.GaussianBlur(canvas.rgb, (3, 3), 0.5)

@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from roomsight_core.frame import Frame
 from roomsight_core.scene.camera import Camera
 from roomsight_core.scene.render import render
 from roomsight_core.scene.room import Thing, furnish
+from roomsight_core.types.frame import Frame
 
 VIEWS_A_ROOM = 4
 ROBOT_HEIGHT, ROBOT_VIEW = 0.3, np.radians(87)

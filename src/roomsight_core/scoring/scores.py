@@ -13,8 +13,8 @@ import numpy as np
 from pycocotools.coco import COCO
 from pycocotools.cocoeval import COCOeval
 
-from roomsight_core.boxes import overlaps, to_xywh
-from roomsight_core.detections import Detections
+from roomsight_core.types.boxes import box_iou, to_xywh
+from roomsight_core.types.detections import Detections
 
 SCORE_FLOOR = 0.01
 """Detections down to this score enter a precision-recall curve."""
@@ -47,16 +47,16 @@ class Counts:
 @dataclass(frozen=True)
 class ClassScores:
     objects: int
-    hits: np.ndarray
+    true_positives: np.ndarray
     """The scores of the true positives."""
-    false_alarms: np.ndarray
+    false_positives: np.ndarray
     """The scores of the false positives."""
     precision: np.ndarray
     """At 10 IoU thresholds by 101 recall levels."""
 
     def counts(self, threshold: float) -> Counts:
-        found = int((self.hits >= threshold).sum())
-        return Counts(found, int((self.false_alarms >= threshold).sum()), self.objects - found)
+        found = int((self.true_positives >= threshold).sum())
+        return Counts(found, int((self.false_positives >= threshold).sum()), self.objects - found)
 
 
 @dataclass(frozen=True)
@@ -100,7 +100,7 @@ def _judged(truth: Detections, found: Detections) -> Detections:
     if truth.exhaustive is None:
         return found
     known = np.array([name in truth.exhaustive for name in found.names], bool)
-    return found[known | (overlaps(found.boxes, truth.boxes).max(1, initial=0) >= 0.5)]
+    return found[known | (box_iou(found.boxes, truth.boxes).max(1, initial=0) >= 0.5)]
 
 
 def _by_class(images: Sequence[Detections]) -> defaultdict[str, list[Row]]:
@@ -126,8 +126,8 @@ def _class_scores(wanted: list[Row], answers: list[Row]) -> ClassScores:
     counted = ~np.concatenate([image["dtIgnore"][0] for image in matches]).astype(bool)
     return ClassScores(
         objects=sum(confidence > 0 for _, _, confidence in wanted),
-        hits=scores[matched & counted],
-        false_alarms=scores[~matched & counted],
+        true_positives=scores[matched & counted],
+        false_positives=scores[~matched & counted],
         precision=evaluation.eval["precision"][:, :, 0, 0, 0],
     )
 

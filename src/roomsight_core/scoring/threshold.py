@@ -8,7 +8,7 @@ from roomsight_core.scoring.scores import Scores
 
 CANDIDATES = np.arange(10, 96) / 100
 BLUR = 0.04
-FALSE_ALARM_COST = 2  # misses: on video, the next frame makes up for a miss
+FALSE_POSITIVE_COST = 2  # misses: on video, the next frame makes up for a miss
 
 
 def choose_threshold(scores: Scores) -> float:
@@ -23,9 +23,10 @@ def choose_threshold(scores: Scores) -> float:
         return (1 / (1 + np.exp(-margins))).sum(0)
 
     classes = scores.classes.values()
-    hits = passing([each.hits for each in classes])
-    false_alarms = passing([each.false_alarms for each in classes])
-    merit = hits / (
-        FALSE_ALARM_COST * (hits + false_alarms) + sum(each.objects for each in classes)
+    true_positives = passing([each.true_positives for each in classes])
+    false_positives = passing([each.false_positives for each in classes])
+    merit = true_positives / (
+        FALSE_POSITIVE_COST * (true_positives + false_positives)
+        + sum(each.objects for each in classes)
     )
     return float(CANDIDATES[merit.argmax()]) if merit.any() else 0.5

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from roomsight_core.errors import InputError
+from roomsight_core.types.errors import InputError
 
 DEFAULT_MINUTES = 5.0
 

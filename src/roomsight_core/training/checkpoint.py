@@ -12,9 +12,9 @@ from pydantic import BaseModel
 from safetensors import SafetensorError
 from safetensors.torch import load, save_file
 
-from roomsight_core.atomic import staged
-from roomsight_core.errors import InputError
-from roomsight_core.training.team import Team
+from roomsight_core.io.atomic import staged
+from roomsight_core.training.distributed import ProcessGroup
+from roomsight_core.types.errors import InputError
 
 
 class History(BaseModel):
@@ -43,12 +43,14 @@ class Checkpoint:
             save_tensors(tensors, fresh, metadata)
 
     def restore(
-        self, network: torch.nn.Module, optimizers: list[torch.optim.Optimizer], team: Team
+        self, network: torch.nn.Module, optimizers: list[torch.optim.Optimizer], group: ProcessGroup
     ) -> History:
         """From the leader's file: the others may be on other machines."""
-        if not team.agree(self.job):
+        if not group.all_equal(self.job):
             raise InputError("the processes of this training have different data or settings")
-        content = team.leaders(self.path.read_bytes() if team.leads and self.path.exists() else b"")
+        content = group.broadcast(
+            self.path.read_bytes() if group.is_main_process and self.path.exists() else b""
+        )
         if not content:
             return History()
         try:

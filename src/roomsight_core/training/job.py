@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from roomsight_core.errors import InputError
 from roomsight_core.inference.card import CARD_FILE, GRAPH_FILES, WEIGHTS_FILE
 from roomsight_core.training.budget import Budget
+from roomsight_core.types.errors import InputError
 
 CURVES_FILE, SAMPLES_FILE = "curves.png", "samples.jpg"
 PRIORS_FILE = "priors.png"

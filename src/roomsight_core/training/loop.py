@@ -9,14 +9,14 @@ import numpy as np
 import torch
 from rich.progress import BarColumn, Progress, TextColumn
 
-from roomsight_core.console import console, say
-from roomsight_core.errors import InputError
-from roomsight_core.memory import keep_freed_memory
+from roomsight_core.pretrained.device import has_bf16
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.checkpoint import Checkpoint, History
-from roomsight_core.training.hardware import has_bf16
+from roomsight_core.training.distributed import ProcessGroup
 from roomsight_core.training.recipe import Recipe
-from roomsight_core.training.team import Team
+from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import console, say
+from roomsight_core.utils.process import keep_freed_memory
 
 CHECKPOINT_SECONDS = 10.0
 CHECKPOINT_SHARE = 0.02  # of the time, at most
@@ -24,25 +24,25 @@ LOSS_POINTS = 200
 VALIDATION_POINTS = 10
 VALIDATION_SHARE = 0.03  # of the time, at most
 VALIDATION_STEPS = 8  # about what one validation costs, in training steps
-MOST_SKIPPED_STEPS = 20  # in a row, for a gradient that is not finite
-MOST_GRADIENT_NORM = 10.0
+MAX_SKIPPED_STEPS = 20  # in a row, for a gradient that is not finite
+MAX_GRADIENT_NORM = 10.0
 
 
 def fit(
     recipe: Recipe,
     budget: Budget,
     seed: int,
-    team: Team,
+    group: ProcessGroup,
     checkpoint: Checkpoint,
     validate: Callable[[], dict[str, float]],
 ) -> History:
     """Train `recipe.network` in place, from the checkpoint if there is one."""
     keep_freed_memory()
-    device = team.device
+    device = group.device
     network = recipe.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimizers = recipe.optimizers()
-    peaks = [[group["lr"] for group in optimizer.param_groups] for optimizer in optimizers]
-    history = checkpoint.restore(network, optimizers, team)
+    peaks = [[each["lr"] for each in optimizer.param_groups] for optimizer in optimizers]
+    history = checkpoint.restore(network, optimizers, group)
     if history.step:
         say(f"Resuming at step {history.step}, {history.seconds:.0f} s in.")
     weights = [weight for weight in network.parameters() if weight.requires_grad]
@@ -54,27 +54,27 @@ def fit(
     with _Display() as display:
         while (progress := budget.progress(history.step, history.seconds)) < 1:
             for optimizer, rates in zip(optimizers, peaks, strict=True):
-                for group, peak in zip(optimizer.param_groups, rates, strict=True):
-                    group["lr"] = peak * recipe.rate(history.step, progress)
+                for settings, peak in zip(optimizer.param_groups, rates, strict=True):
+                    settings["lr"] = peak * recipe.rate(history.step, progress)
             # Each step has its own seed, so that a resumed run draws what an unbroken one would.
-            rng = np.random.default_rng([seed, history.step, team.rank])
+            rng = np.random.default_rng([seed, history.step, group.rank])
             torch.default_generator.manual_seed(int(rng.integers(2**63)))
             with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
                 terms = recipe.losses(rng, device)
             torch.stack(list(terms.values())).sum().backward()
-            seconds = team.average(weights, time.monotonic() - start)
-            if torch.nn.utils.clip_grad_norm_(weights, MOST_GRADIENT_NORM, foreach=True).isfinite():
+            seconds = group.average(weights, time.monotonic() - start)
+            if torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM, foreach=True).isfinite():
                 for optimizer in optimizers:
                     optimizer.step()
                 last_sound = history.step
-            elif history.step - last_sound > MOST_SKIPPED_STEPS:
+            elif history.step - last_sound > MAX_SKIPPED_STEPS:
                 checkpoint.path.unlink(missing_ok=True)
                 raise InputError(f"training diverged at step {last_sound}; try another --seed")
             for optimizer in optimizers:
                 optimizer.zero_grad()
             history.step += 1
             history.seconds = seconds
-            if not team.leads:
+            if not group.is_main_process:
                 continue
             recent.append({name: term.item() for name, term in terms.items()})
             if progress * LOSS_POINTS >= len(history.losses):
@@ -94,8 +94,8 @@ def fit(
                 pause = max(CHECKPOINT_SECONDS, (time.monotonic() - before) / CHECKPOINT_SHARE)
                 next_save = history.seconds + pause
             display.show(history, budget.progress(history.step, history.seconds))
-    team.disband()
-    if team.leads:
+    group.close()
+    if group.is_main_process:
         checkpoint.save(network, optimizers, history)
     network.eval()
     return history

@@ -37,7 +37,7 @@ class Muon(torch.optim.Optimizer):
                 momentum = state["momentum"].lerp_(gradient, 1 - group["momentum"])
                 batches[gradient.shape].append((weight, gradient.lerp(momentum, group["momentum"])))
             for pairs in batches.values():
-                updates = orthogonalised(torch.stack([update for _, update in pairs]))
+                updates = orthogonalized(torch.stack([update for _, update in pairs]))
                 for (weight, _), update in zip(pairs, updates, strict=True):
                     view = weight.movedim(1, -1)
                     view.mul_(1 - group["lr"] * group["weight_decay"])
@@ -49,10 +49,10 @@ def _matrix(weight: torch.Tensor) -> torch.Tensor:
     return weight.movedim(1, -1).reshape(len(weight), -1)
 
 
-def orthogonalised(matrices: torch.Tensor) -> torch.Tensor:
+def orthogonalized(matrices: torch.Tensor) -> torch.Tensor:
     """A Newton-Schulz iteration that takes each singular value to about 1."""
     if matrices.shape[1] > matrices.shape[2]:
-        return orthogonalised(matrices.mT).mT.contiguous()
+        return orthogonalized(matrices.mT).mT.contiguous()
     a, b, c = QUINTIC
     x = matrices / (matrices.norm(dim=(1, 2), keepdim=True) + 1e-12)
     # Each step multiplies x by a polynomial of its Gram matrix. Those are far smaller than x, so

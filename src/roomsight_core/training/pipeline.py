@@ -9,33 +9,33 @@ from dataclasses import replace
 import numpy as np
 import torch
 
-from roomsight_core import boxes
-from roomsight_core.atomic import staged
-from roomsight_core.console import console, say, warn
+from roomsight_core.augment.clutter import clutter, other_background
 from roomsight_core.datasets.class_map import parse_classes
 from roomsight_core.datasets.dataset import Dataset, Sample, fingerprint, shares_captures
+from roomsight_core.datasets.examples import RAW_BYTES, Example, TrainingData, load_examples
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
-from roomsight_core.errors import InputError
-from roomsight_core.frame import Frame
-from roomsight_core.images import shrunk
+from roomsight_core.datasets.sources import read_frames
+from roomsight_core.export.graphs import Eager
 from roomsight_core.inference.card import Card
-from roomsight_core.sampling import spread, thinned
+from roomsight_core.io.atomic import staged
+from roomsight_core.io.images import shrunk
+from roomsight_core.pretrained.device import training_device
 from roomsight_core.scoring.scores import score
-from roomsight_core.sources import read_frames
 from roomsight_core.training.checkpoint import Checkpoint
-from roomsight_core.training.clutter import clutter, other_background
-from roomsight_core.training.examples import RAW_BYTES, Example, load_examples
-from roomsight_core.training.export import Eager
-from roomsight_core.training.finish import MOST_SCORED, detect_all, write_model
-from roomsight_core.training.hardware import training_device
+from roomsight_core.training.distributed import ProcessGroup
+from roomsight_core.training.finish import MAX_SCORED, detect_all, write_model
 from roomsight_core.training.job import Job
 from roomsight_core.training.loop import fit
-from roomsight_core.training.recipe import Recipe, TrainingData
-from roomsight_core.training.team import Team
+from roomsight_core.training.recipe import Recipe
+from roomsight_core.types import boxes
+from roomsight_core.types.errors import InputError
+from roomsight_core.types.frame import Frame
+from roomsight_core.utils.logs import console, say, warn
+from roomsight_core.utils.sampling import spread, thinned
 
 SPARE_DETAIL = 1.25  # pictures are held this much larger than the input, for zooming in
-MOST_BACKGROUNDS = 1000
+MAX_BACKGROUNDS = 1000
 HELD_BACKGROUNDS = 0.15
 UNSEEN_CLUTTER = 100
 WATCHED_IMAGES = 40
@@ -45,8 +45,8 @@ FARTHER = 3  # times as far off as in a capture: how a robot sees a collected ob
 def train(job: Job, recipe: Recipe) -> Card | None:
     """Under `torchrun`, only the first process writes the model and returns its card."""
     job.check_out()
-    team = Team(training_device(job.device))
-    console.quiet = not team.leads
+    group = ProcessGroup(training_device(job.device))
+    console.quiet = not group.is_main_process
     class_map = parse_classes(job.classes)
     dataset = load_dataset(job.dataset, ("train", "val"), class_map)
     warn(dataset.problems)
@@ -68,7 +68,7 @@ def train(job: Job, recipe: Recipe) -> Card | None:
     if not recipe.takes_open_labels:
         examples = _closed(examples, classes, job.seed)
     data = TrainingData(classes, examples, backgrounds, job.upright)
-    validation = load_examples(spread(held, MOST_SCORED), 2 * size.long_side, recipe.needs_depth)
+    validation = load_examples(spread(held, MAX_SCORED), 2 * size.long_side, recipe.needs_depth)
 
     torch.manual_seed(job.seed)
     recipe.prepare(data, size, job.seed)
@@ -94,11 +94,11 @@ def train(job: Job, recipe: Recipe) -> Card | None:
         averages = score([example.truth for example in watched], found).averages()
         return {name: averages[name] or 0.0 for name in ("map50", "map50_95")}
 
-    place = f"{team.device}, in {team.size} processes" if team.size > 1 else team.device
+    place = f"{group.device}, in {group.size} processes" if group.size > 1 else group.device
     say(f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {place}.")
     checkpoint = Checkpoint(job.checkpoint, json.dumps([card.model_dump(), settings]))
-    history = fit(recipe, job.budget, job.seed, team, checkpoint, validate)
-    if not team.leads:
+    history = fit(recipe, job.budget, job.seed, group, checkpoint, validate)
+    if not group.is_main_process:
         return None
 
     recipe.release()
@@ -169,11 +169,11 @@ def _backgrounds(job: Job, long_side: int) -> tuple[list[Example], list[Example]
     """Those to train on, and the last stretch of each source, kept for the threshold."""
     seen: list[Example] = []
     unseen: list[Example] = []
-    packed = 3 * long_side**2 * MOST_BACKGROUNDS > RAW_BYTES
+    packed = 3 * long_side**2 * MAX_BACKGROUNDS > RAW_BYTES
     for path in job.backgrounds:
         examples = thinned(
             read_frames(path, job.topic),
-            max(2, MOST_BACKGROUNDS // len(job.backgrounds)),
+            max(2, MAX_BACKGROUNDS // len(job.backgrounds)),
             lambda frame: Example(Frame(shrunk(frame.rgb, long_side).copy()), packed),
         )
         cut = math.ceil(len(examples) * (1 - HELD_BACKGROUNDS))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +11,8 @@ import torch
 from pydantic import BaseModel, ConfigDict
 from torch import nn
 
+from roomsight_core.datasets.examples import TrainingData
 from roomsight_core.inference.input_size import InputSize
-from roomsight_core.training.examples import Example
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    classes: list[str]
-    examples: list[Example]
-    backgrounds: list[Example]
-    """The user's pictures of the room without the objects."""
-    upright: bool = False
-    """Orientation tells classes apart, so pictures must not be mirrored or turned."""
 
 
 class Settings(BaseModel):
@@ -42,7 +31,7 @@ class Recipe(ABC):
     needs_depth: bool = False
     takes_open_labels: bool = False
     """Whether its loss leaves alone a class that may stand in a picture with no box."""
-    quantised: tuple[str, ...] = ()
+    quantized: tuple[str, ...] = ()
     """The names of the modules to quantise, if not all."""
 
     @abstractmethod

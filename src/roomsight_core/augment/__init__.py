@@ -1,0 +1,1 @@
+"""Training pictures made from other pictures. Nothing here imports torch."""

@@ -1,0 +1,215 @@
+"""Training crops: collages of objects, their surroundings, and pictures that show none of them."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+import cv2
+import numpy as np
+
+from roomsight_core.augment.clutter import clutter, paste
+from roomsight_core.augment.cutouts import Cutouts, lay
+from roomsight_core.augment.transforms import GONE, WHOLE, affine, relight, warp, warp_boxes
+from roomsight_core.datasets.examples import Example, TrainingData
+from roomsight_core.types import boxes
+
+CLUTTER_PICTURES = 300
+EMPTY_SHARE = 0.12  # of tiles: clutter or background alone
+EMPTY_SHARE_WITH_BACKGROUNDS = 0.3  # real rooms are worth more of the time than clutter is
+ANYWHERE_SHARE = 0.1  # of the others: any part of a photo, not an object in it
+CUT_OUT_SHARE = 0.3  # of objects: shown with only a margin of their photo, over clutter
+DECOY_SHARE = 0.6  # of tiles: given a stranger of the objects' size, where there is room
+TURN_SHARE = 0.5
+PLACES_TRIED, MAX_COVERED = 8, 0.1
+# With collected objects, most are pasted, and photos serve more to show the room.
+EMPTY_SHARE_WITH_CUTOUTS, ANYWHERE_SHARE_WITH_CUTOUTS = 0.5, 0.6
+CUTOUT_ROOM = 55  # pixels: there is a cut-out for each square of this side
+CUTOUT_TURN_SHARE, STRANGER_SHARE = 0.15, 0.25
+OPEN = -2
+ZOOM = (0.6, 1.4)
+TILT = 0.04  # radians; more would loosen the boxes
+
+Tile = tuple[int, int, int, int]
+
+
+class Collages:
+    """Square crops in which objects have about their size at the network's input."""
+
+    def __init__(self, data: TrainingData, long_side: int, seed: int) -> None:
+        self.data, self.long_side = data, long_side
+        self.clutter, self.decoys = clutter(np.random.default_rng(seed), CLUTTER_PICTURES)
+        self.empty_share = EMPTY_SHARE_WITH_BACKGROUNDS if data.backgrounds else EMPTY_SHARE
+        self.objects = [
+            (example, row)
+            for example in data.examples
+            for row in np.flatnonzero(example.truth.scores)
+        ]
+        names = [example.truth.names[row] for example, row in self.objects]
+        counts = Counter(names)
+        # Halfway between every object and every class being equally likely.
+        self.odds = np.cumsum([counts[name] ** -0.5 for name in names])
+        self.labels = {name: index for index, name in enumerate(data.classes)}
+        self.cutouts = Cutouts(data.examples)
+        kinds = {kind for each in data.examples if (kind := each.truth.exhaustive) is not None}
+        self._kinds = {kind: index for index, kind in enumerate(sorted(kinds, key=sorted))}
+        self.open_classes = np.array(
+            [[name not in kind for name in data.classes] for kind in self._kinds], np.float32
+        )
+        """Row `OPEN - label` has 1 for each class that may stand unlabelled in such a region."""
+        if self.cutouts:
+            self.empty_share = EMPTY_SHARE_WITH_CUTOUTS
+
+    def draw(self, rng: np.random.Generator, canvas: np.ndarray, tile_side: float) -> np.ndarray:
+        """Fill `canvas`. Returns rows of x1, y1, x2, y2 and class, which is -1 for "ignore",
+        and `OPEN` or below for a region of `open_classes`."""
+        rows = [np.zeros((0, 5), np.float32)]
+        for left, top, right, bottom in _tiles(rng, (0, 0, len(canvas), len(canvas)), tile_side):
+            tile = canvas[top:bottom, left:right]
+            self._draw_empty(rng, tile)
+            seen = rows[0] if rng.random() < self.empty_share else self._draw_photo(rng, tile)
+            if self.cutouts:
+                seen = self._draw_cutouts(rng, tile, seen)
+            if rng.random() < DECOY_SHARE:
+                self._draw_decoy(rng, tile, seen[seen[:, 4] > OPEN, :4])
+            rows.append(seen + np.array([left, top, left, top, 0]))
+        if rng.random() < 0.2:
+            cv2.GaussianBlur(canvas, (5, 5), rng.uniform(0.4, 1.2), dst=canvas)
+        relight(rng, canvas)
+        return np.concatenate(rows, dtype=np.float32)
+
+    def vary(
+        self, rng: np.random.Generator, crop: np.ndarray, rows: np.ndarray, canvas: np.ndarray
+    ) -> np.ndarray:
+        """Fill `canvas` with an earlier crop, turned and lit anew. Returns its rows."""
+        middle = np.full(2, len(canvas) / 2)
+        mapping = affine(self._turn(rng, 0), middle, middle)
+        warp(crop, mapping, canvas, cv2.BORDER_REFLECT, cv2.INTER_NEAREST)
+        relight(rng, canvas)
+        return np.column_stack([boxes.transform(rows[:, :4], mapping), rows[:, 4]])
+
+    def _draw_empty(self, rng: np.random.Generator, tile: np.ndarray) -> None:
+        real = self.data.backgrounds and rng.random() < 0.85
+        pool = self.data.backgrounds if real else self.clutter
+        example = pool[rng.integers(len(pool))]
+        size = np.array([example.width, example.height])
+        linear = self._distortion(rng, example) * rng.uniform(0.9, 1.4)
+        reach = np.minimum(np.abs(np.linalg.inv(linear)) @ tile.shape[1::-1], size) / 2
+        mapping = affine(linear, rng.uniform(reach, size - reach), np.array(tile.shape[1::-1]) / 2)
+        warp(example.frame.rgb, mapping, tile, cv2.BORDER_REFLECT)
+
+    def _pick(self, rng: np.random.Generator) -> tuple[Example, np.ndarray]:
+        example, row = self.objects[np.searchsorted(self.odds, rng.random() * self.odds[-1])]
+        return example, example.truth.boxes[row]
+
+    def _draw_decoy(self, rng: np.random.Generator, tile: np.ndarray, taken: np.ndarray) -> None:
+        """Otherwise, anything that stands out from the objects' surroundings would be an object."""
+        example, box = self._pick(rng)
+        extent = np.abs(self._distortion(rng, example)) @ (box[2:] - box[:2]) * rng.uniform(0.5, 1)
+        extent *= rng.uniform(0.2, 1) if self.cutouts else 1
+        middles = rng.uniform(0.1, 0.9, (PLACES_TRIED, 2)) * tile.shape[1::-1]
+        free = _free(np.hstack([middles - extent.max() / 2, middles + extent.max() / 2]), taken)
+        if len(free):
+            paste(rng, tile, self.decoys[rng.integers(len(self.decoys))], middles[free[0]], extent)
+
+    def _draw_cutouts(
+        self, rng: np.random.Generator, tile: np.ndarray, rows: np.ndarray
+    ) -> np.ndarray:
+        """Some are only an object's shape, filled with a stranger: pasting must give no clue."""
+        room = np.array(tile.shape[1::-1])
+        for _ in range(rng.poisson(room.prod() / CUTOUT_ROOM**2)):
+            turn = self._turn(rng, rng.normal(0, 2 * TILT), CUTOUT_TURN_SHARE)
+            name, picture = self.cutouts.pick(rng, turn, 0.9 * room.min())
+            size = np.array(picture.shape[1::-1])
+            corners = (rng.random((PLACES_TRIED, 2)) * np.maximum(room - 0.85 * size, 0)).astype(
+                int
+            )
+            free = _free(np.hstack([corners, corners + size]), rows[rows[:, 4] > OPEN, :4])
+            if not len(free):
+                continue
+            if stranger := rng.random() < STRANGER_SHARE:
+                picture[..., :3] = cv2.resize(
+                    self.decoys[rng.integers(len(self.decoys))], size.tolist()
+                )
+            else:
+                picture[..., :3] = cv2.convertScaleAbs(
+                    picture[..., :3], alpha=rng.uniform(0.75, 1.15)
+                )
+            box = lay(picture, tile, corners[free[0]])
+            if not stranger and (box[2:] > box[:2]).all():
+                rows = np.vstack([rows, [*box, self.labels[name]]])
+        return rows
+
+    def _draw_photo(self, rng: np.random.Generator, tile: np.ndarray) -> np.ndarray:
+        room = np.array(tile.shape[1::-1])
+        anywhere = rng.random() < (ANYWHERE_SHARE_WITH_CUTOUTS if self.cutouts else ANYWHERE_SHARE)
+        if anywhere:
+            example = self.data.examples[rng.integers(len(self.data.examples))]
+            box = np.tile(rng.uniform(0, [example.width, example.height]), 2)
+        else:
+            example, box = self._pick(rng)
+        linear = self._distortion(rng, example)
+        extent = np.abs(linear) @ (box[2:] - box[:2])
+        if (overflow := (extent / room).max()) > 1.15:
+            linear, extent = linear / overflow, extent / overflow
+        place = room / 2 + rng.uniform(-0.5, 0.5, 2) * (np.abs(room - extent) + 0.15 * extent)
+        mapping = affine(linear, (box[:2] + box[2:]) / 2, place)
+        window = np.array([0, 0, *room])
+        if not anywhere and rng.random() < CUT_OUT_SHARE:
+            reach = (0.5 + rng.uniform(0.03, 0.4, (2, 2))) * extent + 2
+            window = np.clip([place - reach[0], place + reach[1]], 0, room).astype(int).ravel()
+        shifted = mapping - [[0, 0, window[0]], [0, 0, window[1]]]
+        target = tile[window[1] : window[3], window[0] : window[2]]
+        if target.size:
+            warp(example.frame.rgb, shifted, target)
+        return self._visible(example, mapping, window)
+
+    def _distortion(self, rng: np.random.Generator, example: Example) -> np.ndarray:
+        zoom = (
+            np.exp(rng.uniform(*np.log(ZOOM))) * self.long_side / max(example.width, example.height)
+        )
+        stretch = np.exp(rng.normal(0, 0.07))
+        return zoom * self._turn(rng, rng.normal(0, TILT)) * [stretch, 1 / stretch]
+
+    def _turn(
+        self, rng: np.random.Generator, angle: float, share: float = TURN_SHARE
+    ) -> np.ndarray:
+        mirror = 1
+        if not self.data.upright:
+            mirror = 1 - 2 * int(rng.integers(2))
+            angle += np.pi / 2 * rng.integers(4) * (rng.random() < share)
+        cos, sin = np.cos(angle), np.sin(angle)
+        return np.array([[cos, -sin], [sin, cos]]) * [mirror, 1]
+
+    def _visible(self, example: Example, mapping: np.ndarray, window: np.ndarray) -> np.ndarray:
+        truth = example.truth
+        seen, share = warp_boxes(truth.boxes, mapping, window)
+        labels = np.array([self.labels[name] for name in truth.names])
+        labels = np.where((share >= WHOLE) & (truth.scores > 0), labels, -1)
+        rows = np.column_stack([seen, labels])[share > GONE]
+        if truth.exhaustive is not None:
+            rows = np.vstack([rows, [*window, OPEN - self._kinds[truth.exhaustive]]])
+        return rows
+
+
+def _free(places: np.ndarray, taken: np.ndarray) -> np.ndarray:
+    """The positions of the places that cover little of any box taken."""
+    overlaps, own, theirs = boxes.box_iou(places, taken), boxes.areas(places), boxes.areas(taken)
+    shared = overlaps * (own[:, None] + theirs) / (1 + overlaps)
+    return np.flatnonzero((shared <= MAX_COVERED * theirs).all(1))
+
+
+def _tiles(rng: np.random.Generator, tile: Tile, least: float) -> Iterator[Tile]:
+    """Cut at random into tiles of at least `least` a side."""
+    left, top, right, bottom = tile
+    width, height = right - left, bottom - top
+    if max(width, height) < 2 * least or rng.random() < 0.3:
+        yield tile
+        return
+    cut = int(rng.uniform(least, max(width, height) - least))
+    if width + rng.random() - 0.5 > height:
+        halves = (left, top, left + cut, bottom), (left + cut, top, right, bottom)
+    else:
+        halves = (left, top, right, top + cut), (left, top + cut, right, bottom)
+    for half in halves:
+        yield from _tiles(rng, half, least)

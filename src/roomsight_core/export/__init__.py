@@ -1,0 +1,1 @@
+"""From a torch network to deployed graphs and their threshold."""

@@ -1,0 +1,38 @@
+"""Detections drawn on a picture."""
+
+from __future__ import annotations
+
+import colorsys
+import zlib
+
+import cv2
+import numpy as np
+
+from roomsight_core.types.detections import Detections
+
+WHITE = (255, 255, 255)
+FONT = cv2.FONT_HERSHEY_SIMPLEX
+
+
+def class_colour(name: str) -> tuple[int, ...]:
+    hue = zlib.crc32(name.encode()) % 360 / 360
+    return tuple(round(255 * channel) for channel in colorsys.hsv_to_rgb(hue, 0.6, 1))
+
+
+def annotate(rgb: np.ndarray, found: Detections, truth: Detections | None = None) -> np.ndarray:
+    """A copy with a captioned box for each detection, and a thin white one for each true box."""
+    picture = np.array(rgb, order="C")
+    height, width = picture.shape[:2]
+    unit = max(1.0, max(height, width) / 800)
+    for x1, y1, x2, y2 in (truth or Detections()).boxes.round().astype(int).tolist():
+        cv2.rectangle(picture, (x1, y1), (x2, y2), WHITE, round(unit))
+    for box, score, name in found[::-1]:
+        x1, y1, x2, y2 = (round(side) for side in box)
+        colour, caption = class_colour(name), f"{name} {score:.2f}"
+        cv2.rectangle(picture, (x1, y1), (x2, y2), colour, round(2 * unit))
+        (across, up), down = cv2.getTextSize(caption, FONT, 0.5 * unit, round(unit))
+        left, top = max(0, min(x1, width - across)), max(0, y1 - up - down)
+        cv2.rectangle(picture, (left, top), (left + across, top + up + down), colour, cv2.FILLED)
+        origin = (left, top + up)
+        cv2.putText(picture, caption, origin, FONT, 0.5 * unit, (0, 0, 0), round(unit), cv2.LINE_AA)
+    return picture

@@ -1,0 +1,1 @@
+"""One codec for each ROS message, for bags and nodes alike. Nothing here imports ROS."""

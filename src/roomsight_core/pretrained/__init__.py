@@ -1,0 +1,1 @@
+"""Pretrained weights, the segmentation model, and the device that they run on."""

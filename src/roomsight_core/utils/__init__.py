@@ -1,0 +1,1 @@
+"""Logging, thread pools, sampling and process settings."""

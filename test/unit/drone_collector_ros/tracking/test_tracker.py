@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from drone_collector_ros.tracking.patch import Pyramid
+from drone_collector_ros.tracking.tracker import Tracker
+from roomsight_core.scene import captures
+from roomsight_core.scene.camera import Camera
+from roomsight_core.scene.render import render
+from roomsight_core.scene.room import furnish, products
+from roomsight_core.types.boxes import iou
+
+THING = products()[1]
+ROOM = furnish(np.random.default_rng(21), [THING], look_alikes=0)
+
+
+@pytest.fixture(autouse=True)
+def small_pictures(monkeypatch):
+    monkeypatch.setattr(captures, "SIZE", (320, 240))
+
+
+def followed(frames):
+    """Each later frame's status, and the IoU with the truth, which is 0 when out of sight."""
+    first = next(frames)
+    tracker, statuses, fits = Tracker(Pyramid(first.rgb), first.truth.boxes[0]), [], []
+    for frame in frames:
+        seen = tracker.update(Pyramid(frame.rgb))
+        statuses.append(seen.status)
+        fits.append(iou(seen.box, frame.truth.boxes[0]) if frame.truth else 0)
+    return np.array(statuses), np.array(fits)
+
+
+def test_it_stays_on_an_object_that_turns_right_round():
+    statuses, fits = followed(captures.orbit(ROOM, THING.name, 360))
+    assert set(statuses) == {"tracking"}
+    assert fits.mean() > 0.75
+
+
+def test_it_follows_scale():
+    middle = ROOM.find(THING.name).middle
+    views = (
+        Camera.looking(middle + distance * np.array([1, 0, 0.3]), middle, 320, 240)
+        for distance in np.geomspace(1.8, 0.6, 90)
+    )
+    assert followed(render(ROOM, camera) for camera in views)[1][-1] > 0.75
+
+
+@pytest.mark.parametrize("event", ["away", "covered"])
+def test_it_knows_when_it_is_lost_and_finds_the_object_again(event):
+    walker = captures.figure(np.random.default_rng(0))
+    statuses, fits = followed(
+        captures.look_away(ROOM, THING.name, 150)
+        if event == "away"
+        else captures.crossing(ROOM, THING.name, 100, walker)
+    )
+    assert "lost" in statuses
+    assert fits[statuses == "tracking"].min() > 0.1
+    assert statuses[-1] == "tracking" and fits[-1] > 0.6
+
+
+def test_a_twin_that_passes_makes_it_ambiguous_before_it_can_swap():
+    room = captures.with_distractor(ROOM, THING.name, (0, 0.4))
+    statuses, fits = followed(captures.orbit(room, THING.name, 180, laps=0.4))
+    assert statuses[-1] == "ambiguous"
+    assert fits[statuses == "tracking"].min() > 0.3

@@ -17,7 +17,7 @@ from roomsight_core.io.video import read_video
 from roomsight_core.scene import captures
 from roomsight_core.scene.room import furnish, products
 from roomsight_core.scene.shots import robot_views
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 ORBIT_FRAMES, TEST_FRAMES = 600, 300
 
@@ -51,7 +51,7 @@ def real(folder, minutes, sequence):
         video, boxes[0], "object", folder / "dataset", "--last", len(boxes) * 2 // 3, "--every=10"
     )
     frames = (
-        replace(frame, truth=Detections(box, [1], ["object"]))
+        replace(frame, truth=GroundTruth(box, ["object"]))
         for frame, box in zip(read_video(video), boxes, strict=True)
     )
     write_split(islice(frames, len(boxes) * 3 // 4, None), ["object"], folder / "elsewhere/test")

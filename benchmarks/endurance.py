@@ -19,16 +19,13 @@ from roomsight_core.io.bags.reading import Bag
 from roomsight_core.io.bags.writing import write_bag
 from roomsight_core.scene.room import products
 from roomsight_core.scene.shots import walk
-from roomsight_core.types.depth import scaled_camera
 
 FRAMES, SIZE = 60, (1280, 720)
 
 
 def enlarged(frame):
     rgb, depth = cv2.resize(frame.rgb, SIZE), cv2.resize(frame.depth, SIZE)
-    return replace(
-        frame, rgb=rgb, depth=depth, camera=scaled_camera(frame.camera, 2, 2), truth=None
-    )
+    return replace(frame, rgb=rgb, depth=depth, camera=frame.camera.resized(*SIZE), truth=None)
 
 
 def watch(megabytes):

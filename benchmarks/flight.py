@@ -49,7 +49,7 @@ def flown(operator, simulator, name, pattern, meanwhile=None):
         threading.Timer(1, meanwhile).start()
     reason = operator.fly(pattern)
     seen = [truth for when, truth in simulator.truths.copy() if when > start]
-    in_view = np.mean([name in truth[truth.scores > 0].names for truth in seen])
+    in_view = np.mean([name in truth.required.names for truth in seen])
     seconds, degrees = time.time() - start, np.degrees(body.yaw - yaw)
     operator.pause(WALK_SECONDS)
     print(

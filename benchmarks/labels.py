@@ -39,7 +39,7 @@ def filmed(frames, name, video):
 
     def pictures():
         for frame in frames:
-            mine = [box for box, _, found in frame.truth if found == name]
+            mine = [box for box, found, _ in frame.truth if found == name]
             boxes.append(mine[0] if mine else [0, 0, 0, 0])
             yield frame.rgb
 

@@ -24,8 +24,8 @@ from roomsight_core.io.atomic import staged
 from roomsight_core.io.bags.writing import write_bag
 from roomsight_core.io.video import DEFAULT_FPS, write_video
 from roomsight_core.scene import textures
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import Annotation, GroundTruth
 
 DISTINCT_PICTURES, OBJECTS_A_PICTURE = 500, 4
 BAG_SIZE = (320, 180)
@@ -77,8 +77,8 @@ class Pictures:
         rgb, side = self.walls[wall % len(self.walls)].copy(), self.side
         for card, x, y in placed:
             rgb[y : y + side, x : x + side] = self.cards[card]
-        rows = [([x, y, x + side, y + side], 1.0, f"card {card}") for card, x, y in placed]
-        return Frame(rgb, truth=Detections.of(rows))
+        rows = [Annotation([x, y, x + side, y + side], f"card {card}") for card, x, y in placed]
+        return Frame(rgb, truth=GroundTruth.of(rows))
 
     def photos(self, count: int) -> Iterator[Frame]:
         lane = self.size[0] // OBJECTS_A_PICTURE

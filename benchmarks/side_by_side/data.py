@@ -38,7 +38,7 @@ def copy_dataset(source: Path, folder: Path) -> None:
 
 def _all_small(frame: Frame) -> bool:
     assert frame.truth is not None
-    widths = sizes(frame.truth.above(1).boxes)[:, 0]
+    widths = sizes(frame.truth.required.boxes)[:, 0]
     return len(widths) > 0 and SMALL_WIDTHS[0] <= widths.min() and widths.max() <= SMALL_WIDTHS[1]
 
 

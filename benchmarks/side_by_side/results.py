@@ -11,6 +11,7 @@ from contenders import CONTENDERS, RESULT_FILE, Contender, Task
 from roomsight_core.inference.card import read_card
 from roomsight_core.scoring.scores import score
 from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,9 @@ class Result:
 def result_of(task: Task, timing: dict[str, float]) -> Result:
     saved, classes = json.loads((task.folder / RESULT_FILE).read_text()), task.classes()
     truths = [
-        Detections(each.boxes, np.float32(each.required), [classes[label] for label in each.labels])
+        GroundTruth(
+            each.boxes, [classes[label] for label in each.labels], np.logical_not(each.required)
+        )
         for each in task.pictures("test")
     ]
     averages = score(truths, list(map(Detections.of, saved["found"]))).averages()

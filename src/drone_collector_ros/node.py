@@ -8,11 +8,13 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import cv2
+import numpy as np
 import rclpy
 from geometry_msgs.msg import Twist
 from pydantic import ValidationError
@@ -24,7 +26,7 @@ from rclpy.parameter import Parameter
 from rclpy.qos import QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from sensor_msgs.msg import BatteryState, CameraInfo, Image
-from std_msgs.msg import Header, String
+from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
@@ -34,9 +36,11 @@ from drone_collector_ros.session.capture import CaptureSession
 from drone_collector_ros.session.station import Station
 from drone_collector_ros.settings import Settings
 from drone_collector_ros.store.filter_rates import parse_rates
-from drone_collector_ros.tello.protocol import DISTORTION, Address
-from roomsight_core.messages.serialization import SECOND, from_detections_message, stamp_of
-from roomsight_core.ros import conversions
+from drone_collector_ros.tello.protocol import Address
+from roomsight_core.messages.camera_info import camera_info_message
+from roomsight_core.messages.detections import detections_message, to_detections
+from roomsight_core.messages.images import image_message
+from roomsight_core.messages.serialization import SECOND, header, serialize, stamp_of
 from roomsight_core.ros.camera import CameraInputs
 from roomsight_core.ros.inputs import SENSOR_QOS
 from roomsight_core.ros.isolation import keep_local
@@ -138,7 +142,7 @@ class CollectorNode(Node):
 
         def draw() -> None:
             try:
-                drawn = from_detections_message(Detection2DArray(detections=[target]))
+                drawn = to_detections(Detection2DArray(detections=[target]))
                 if not drawn:
                     raise InputError("its name goes in results[0].hypothesis.class_id")
                 held = self.station.capture.held_at(stamp_of(target) / SECOND or None)
@@ -152,28 +156,29 @@ class CollectorNode(Node):
 
     def _see(self, frame: Frame, image: Any) -> None:
         self.station.capture.see(frame)
-        self._publish_tracked(conversions.header_like(image.header))
+        self._publish_tracked(image.header)
 
     def _follow_camera(self) -> None:
         self._camera.find_companions()
         self.station.trouble = self._camera.report()[0] or ""
 
     def _publish(self, frame: Frame) -> None:
-        header = Header(frame_id=FRAME_ID)
-        header.stamp.sec, header.stamp.nanosec = divmod(round(frame.seconds * SECOND), SECOND)
-        self._infos.publish(conversions.camera_info(header, frame, DISTORTION))
+        head = header(round(frame.seconds * SECOND), FRAME_ID)
+        self._infos.publish(serialize(camera_info_message(head, frame.camera, frame.size)))
         if self._images.get_subscription_count():
-            self._images.publish(conversions.image(header, frame.rgb))
-        self._publish_tracked(header)
+            self._images.publish(serialize(image_message(head, frame.rgb)))
+        self._publish_tracked(head)
 
-    def _publish_tracked(self, header: Header) -> None:
+    def _publish_tracked(self, head: Any) -> None:
         if self._tracked.get_subscription_count():
             targets = dict(enumerate(self.station.status()["targets"], 1))
             seen = {
                 number: each for number, each in targets.items() if each["status"] == "tracking"
             }
             found = Detections.of([(each["box"], 1, each["name"]) for each in seen.values()])
-            self._tracked.publish(conversions.detection_array(header, found, list(seen)))
+            self._tracked.publish(
+                serialize(detections_message(head, replace(found, track_ids=np.array(list(seen)))))
+            )
 
     def _report(self) -> None:
         status = self.station.status()

@@ -39,8 +39,10 @@ class PaperRecipe(Recipe):
 
     def prepare(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
         self.data, self.network = data, PaperDUNet(len(data.classes))
-        self.with_objects = [example for example in data.examples if example.truth.scores.any()]
-        self.empty = [example for example in data.examples if not example.truth] + data.backgrounds
+        self.with_objects = [example for example in data.examples if example.truth.required.names]
+        self.empty = [
+            example for example in data.examples if not example.truth.names
+        ] + data.backgrounds
         self.colour = v2.RandomPhotometricDistort()
         self.geometry = v2.Compose(
             [
@@ -60,8 +62,8 @@ class PaperRecipe(Recipe):
 
     def _augmented(self, example: Example) -> tuple[torch.Tensor, dict[str, torch.Tensor]]:
         image = tv_tensors.Image(torch.tensor(example.frame.rgb).permute(2, 0, 1))
-        truth = example.truth[example.truth.scores > 0]
-        if truth:
+        truth = example.truth.required
+        if truth.names:
             size = example.height, example.width
             boxes = tv_tensors.BoundingBoxes(truth.boxes, format="XYXY", canvas_size=size)
             labels = torch.tensor([self.data.classes.index(name) + 1 for name in truth.names])

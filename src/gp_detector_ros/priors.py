@@ -84,7 +84,7 @@ def _object_depths(example: Example) -> np.ndarray:
     """Each object's greatest depth under its mask, or with no mask its centre-cross depth."""
     depth = example.frame.depth
     if depth is None:
-        return np.full(len(example.truth), np.nan)
+        return np.full(len(example.truth.names), np.nan)
     depths = centre_cross_depth(example.truth.boxes, depth)
     for row in range(len(depths)):
         if (mask := example.mask(row)) is not None:

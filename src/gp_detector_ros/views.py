@@ -12,6 +12,7 @@ from roomsight_core.augment.transforms import GONE, affine, relight, warp, warp_
 from roomsight_core.datasets.examples import Example
 from roomsight_core.inference.depth_features import depth_features
 from roomsight_core.inference.input_size import PADDING, InputSize
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import as_metres
 
 ZOOM = (0.8, 1.5)
@@ -59,13 +60,14 @@ class Views:
         if frame.depth is not None:
             depth = np.zeros(image.shape[:2], frame.depth.dtype)
             warp(frame.depth, mapping, depth, cv2.BORDER_CONSTANT, cv2.INTER_NEAREST)
-        camera = np.vstack([mapping, [0, 0, 1]]) @ frame.camera_or_assumed()
-        camera[0, 0] *= mirror
+        matrix = np.vstack([mapping, [0, 0, 1]]) @ frame.camera_or_assumed().matrix
+        matrix[0, 0] *= mirror
+        camera = PinholeCamera(matrix, *room)
 
         truth = example.truth
         boxes, share = warp_boxes(truth.boxes, mapping, np.array([0, 0, *room]))
         labels = np.array([self.labels[name] for name in truth.names], int)
-        labels[(share < WHOLE) | (truth.scores == 0)] = -1
+        labels[(share < WHOLE) | truth.difficult] = -1
         to_paper = to_paper_frame(example.width, example.height) / scale
         geometry = self._geometry(rng, depth, camera, image.shape)
         return View(image, boxes[share > GONE], labels[share > GONE], to_paper, depth, geometry)
@@ -74,7 +76,7 @@ class Views:
         self,
         rng: np.random.Generator,
         depth: np.ndarray | None,
-        camera: np.ndarray,
+        camera: PinholeCamera,
         shape: tuple[int, ...],
     ) -> np.ndarray | None:
         """With a real sensor's holes and error of scale, which stored depth may lack."""

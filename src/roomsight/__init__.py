@@ -14,7 +14,11 @@ __version__ = "0.2.0"
 __all__ = ["Detections", "Detector", "InputError"]
 
 # Imported on first use, so that the command starts without NumPy and OpenCV.
-_HOMES = {"Detections": "detections", "Detector": "inference.detector", "InputError": "errors"}
+_HOMES = {
+    "Detections": "types.detections",
+    "Detector": "inference.detector",
+    "InputError": "types.errors",
+}
 
 
 def __getattr__(name: str) -> Any:

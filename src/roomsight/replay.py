@@ -18,9 +18,10 @@ from roomsight_core.scoring.scores import SCORE_FLOOR, Counts, score
 from roomsight_core.streaming.health import percentiles_ms
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
+from roomsight_core.types.ground_truth import GroundTruth
 from roomsight_core.utils.logs import say, warn
 
-Truth = dict[int, Detections]
+Truth = dict[int, GroundTruth]
 
 
 @dataclass(frozen=True)
@@ -101,8 +102,8 @@ def quality(
         shown = Counter(
             name
             for frame, objects in zip(frames, truths, strict=True)
-            for _, required, name in objects
-            if required and frame.found is not None
+            for name in objects.required.names
+            if frame.found is not None
         )
     else:
         return {"map50": None}

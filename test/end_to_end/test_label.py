@@ -128,7 +128,7 @@ def test_two_boxes_in_a_bag_with_depth(sam, tmp_path):
     )
     frames = list(captures.orbit(room, THING.name, 16, laps=0.01))
     write_bag(frames, tmp_path / "a.mcap", 30)
-    drawn = [(np.array(box), name) for box, _, name in frames[0].truth]
+    drawn = [(np.array(box), name) for box, name, _ in frames[0].truth]
     label(Recording(tmp_path / "a.mcap", rates={"none": 1}), drawn, tmp_path / "out", sam)
     samples = load_dataset(tmp_path / "out").splits["train"]
     for sample, frame in zip(samples, (frames[0], frames[15]), strict=True):

@@ -102,7 +102,7 @@ def test_a_costly_quantisation_falls_back_to_float(model, rooms, tmp_path, monke
     monkeypatch.setattr(pipeline, "fit", trained)
     monkeypatch.setattr(
         finish,
-        "quantise",
+        "quantize",
         lambda a, inputs, *rest: quantize(a, [{"image": inputs[0]["image"] * 0 + 128}], *rest),
     )
     card = train(rooms, tmp_path / "model", 1)

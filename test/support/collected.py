@@ -8,15 +8,15 @@ from drone_collector_ros.store.filter_rates import parse_rates, rotation
 from drone_collector_ros.store.journal import Journal, TrackAnnotation
 from roomsight_core.datasets.masks import encode_mask
 from roomsight_core.types.boxes import mask_box
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import GroundTruth
 
 
 def red_patch(seconds=0.0):
     rgb, mask = np.full((96, 128, 3), (30, 90, 140), np.uint8), np.zeros((96, 128), np.uint8)
     mask[30:60, 20:44] = 1
     rgb[mask > 0] = 200, 20, 20
-    truth = Detections(mask_box(mask), [1], ["x"])
+    truth = GroundTruth(mask_box(mask), ["x"])
     return Frame(
         rgb, truth=truth, masks=[mask], depth=1000 + 500 * mask.astype("u2"), seconds=seconds
     )

@@ -43,8 +43,8 @@ class Flight:
         camera, frames = self.body.camera(), self.target.frames()
         places = np.vstack([self.target.middle, frames[:, 0], frames.sum(1)])
         (x, _, z), *optical = (places - camera.position) @ camera.rotation.T
-        points = optical @ camera.matrix.T
-        corners = points[:, :2] / points[:, 2:] / [camera.width, camera.height]
+        points = optical @ camera.intrinsics.matrix.T
+        corners = points[:, :2] / points[:, 2:] / camera.intrinsics.size
         (left, top), (right, bottom) = corners.min(0), corners.max(0)
         return TargetObservation(
             self.status, np.degrees(np.arctan2(x, z)), top, bottom, right - left

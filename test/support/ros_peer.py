@@ -112,7 +112,7 @@ class Rig:
         peer.node.create_subscription(MarkerArray, "markers", self._marked, 100)
         self.colour = stack.enter_context(peer.publisher())
         self.info = stack.enter_context(peer.publisher(CameraInfo, "camera_info", LATCHED))
-        self.calibrate(frame.camera)
+        self.calibrate(frame.camera.matrix)
 
     def _solid(self, array):
         self.solids[array.header.stamp.sec] = array

@@ -64,8 +64,9 @@ def _moved(frame: Frame, linear: np.ndarray) -> Frame:
 
     camera = frame.camera
     if camera is not None:
-        camera = camera.copy()
-        camera[:2, 2] = mapping @ camera[:, 2]
+        matrix = camera.matrix.copy()
+        matrix[:2, 2] = mapping @ matrix[:, 2]
+        camera = replace(camera, matrix=matrix)
     return replace(
         frame,
         rgb=moved(frame.rgb, cv2.INTER_LINEAR),

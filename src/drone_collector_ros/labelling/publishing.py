@@ -16,7 +16,7 @@ from roomsight_core.datasets.collected import SPARE
 from roomsight_core.datasets.masks import decode_mask
 from roomsight_core.datasets.writing import annotations_of, write_pictures
 from roomsight_core.types.boxes import mask_box
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 
 def publish(journal: Journal, samples: list[PendingSample]) -> None:
@@ -66,15 +66,13 @@ def _entries(
     found = [each for each in sample.objects if each.segmentation]
     size = sample.image["width"], sample.image["height"]
     masks = [decode_mask(each.segmentation, *size) for each in found]
-    truth = Detections.of(
-        [(mask_box(m), 1, each.name) for m, each in zip(masks, found, strict=True)]
-    )
+    truth = GroundTruth(np.array([*map(mask_box, masks)]), [each.name for each in found])
     ids = {name: collection.category(name) for name in truth.names}
-    # Any other class may stand in the picture with no box, as may one whose mask was dropped.
+    # Any other class may be in the picture unlabelled, as may an object whose mask was dropped.
     missed = {each.name for each in sample.objects if not each.segmentation}
     image = sample.image | {"exhaustive_category_ids": [ids[n] for n in ids if n not in missed]}
 
-    def objects(truth: Detections, masks: list[np.ndarray] | None) -> list[Entry]:
+    def objects(truth: GroundTruth, masks: list[np.ndarray] | None) -> list[Entry]:
         pairs = zip(annotations_of(truth, masks, ids), found, strict=True)
         return [annotation | {"target": each.target} for annotation, each in pairs]
 

@@ -17,10 +17,9 @@ from drone_collector_ros.flight.state import Motion, TargetObservation
 from drone_collector_ros.session.capture import CaptureSession, FrozenFrame
 from drone_collector_ros.session.station import BY_HAND, Station
 from drone_collector_ros.tello.drone import Drone
-from drone_collector_ros.tello.protocol import CAMERA, HEIGHT, WIDTH, Address
+from drone_collector_ros.tello.protocol import CAMERA, Address
 from drone_collector_ros.tello.video import Video
 from roomsight_core.streaming.latest_frame import LatestFrameWorker
-from roomsight_core.types.depth import scaled_camera
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
@@ -55,7 +54,7 @@ class DroneSession(Station):
         vehicle, capture = self.drone.vehicle, self.capture
         try:
             rgb = picture.to_ndarray(format="rgb24")
-            camera = scaled_camera(CAMERA, picture.width / WIDTH, picture.height / HEIGHT)
+            camera = CAMERA.resized(picture.width, picture.height)
             frame = Frame(rgb, camera=camera, seconds=time.time() - (time.monotonic() - arrival))
             state = self.drone.pilot.state
             if state == FlightMode.LANDING or (
@@ -83,7 +82,7 @@ class DroneSession(Station):
         seen = targets[0].tracker.state
         left, top, right, bottom = seen.box / (self.capture.recent[-1].size * 2)
         bearing = math.degrees(
-            math.atan(((left + right) / 2 * WIDTH - CAMERA[0, 2]) / CAMERA[0, 0])
+            math.atan(CAMERA.unproject(np.array([left + right, top + bottom]) / 2 * CAMERA.size)[0])
         )
         vehicle.target = TargetObservation(seen.status, bearing, top, bottom, right - left)
         vehicle.target_at = arrival if seen.fresh else vehicle.target_at

@@ -8,8 +8,9 @@ import numpy as np
 
 from drone_collector_ros.simulator.faults import Faults
 from drone_collector_ros.tello.protocol import CAMERA, FULL_STICK, HEIGHT, OUT_OF_RANGE, WIDTH
-from roomsight_core.scene.camera import Camera
 from roomsight_core.scene.room import ROOM_SIZE, Room
+from roomsight_core.scene.viewpoint import Viewpoint
+from roomsight_core.types.camera import PinholeCamera
 
 RADIUS, REST_HEIGHT, HOVER_HEIGHT = 0.09, 0.04, 0.85  # metres
 LAGS = np.array([0.45, 0.45, 0.3, 0.15])  # seconds for each speed to follow its stick
@@ -17,7 +18,7 @@ CLIMB, FALL = 0.4, 3.0  # metres a second
 DRIFT, DRIFT_SECONDS, DIM_DRIFT = 0.012, 4.0, 5.0
 SILENCE = 15.0  # seconds after which it lands by itself
 FLIGHT_SECONDS, HEATING, COOLING = 780, 0.125, 0.5  # a battery's; degrees a second
-FIELD_OF_VIEW = 2 * np.arctan(WIDTH / 2 / CAMERA[0, 0])
+FIELD_OF_VIEW = 2 * np.arctan(WIDTH / 2 / CAMERA.focal[0])
 
 Phase = Literal["ground", "climbing", "flying", "landing", "falling"]
 
@@ -119,10 +120,14 @@ class Body:
             self._speeds[:2], goal[:2] = 0, self.position[:2]
         self.position = np.minimum(goal, ROOM_SIZE)
 
-    def camera(self) -> Camera:
+    def camera(self, width: int = WIDTH, height: int = HEIGHT) -> Viewpoint:
         right, forward, up = self.axes
         rotation = np.array([right, -up, forward])
-        return Camera(self.position.copy(), rotation, WIDTH, HEIGHT, FIELD_OF_VIEW)
+        return Viewpoint(
+            self.position.copy(),
+            rotation,
+            PinholeCamera.from_field_of_view(FIELD_OF_VIEW, width, height),
+        )
 
     def state(self) -> dict[str, int]:
         """The fields of a state packet."""

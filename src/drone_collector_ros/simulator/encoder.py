@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from fractions import Fraction
 
 import av
@@ -12,7 +11,7 @@ import numpy as np
 from drone_collector_ros.simulator.body import Body
 from drone_collector_ros.tello.protocol import DATAGRAM, HEIGHT, WIDTH
 from roomsight_core.scene.render import render
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 RATE = 30
 BITS_A_SECOND = 1_500_000
@@ -20,9 +19,9 @@ ENLARGED = 1.5  # it is rendered smaller, to leave two cores enough for the coll
 DIM = 16  # times darker
 
 
-def filmed(body: Body) -> tuple[np.ndarray, Detections]:
+def filmed(body: Body) -> tuple[np.ndarray, GroundTruth]:
     """What the drone sees, and the true boxes in it."""
-    camera = replace(body.camera(), width=round(WIDTH / ENLARGED), height=round(HEIGHT / ENLARGED))
+    camera = body.camera(round(WIDTH / ENLARGED), round(HEIGHT / ENLARGED))
     frame = render(body.room, camera)
     assert frame.truth is not None
     rgb = cv2.resize(frame.rgb // DIM if body.faults.dim else frame.rgb, (WIDTH, HEIGHT))

@@ -19,7 +19,7 @@ from drone_collector_ros.simulator.studio import studio
 from drone_collector_ros.tello.link import bound
 from drone_collector_ros.tello.protocol import Address
 from roomsight_core.scene.room import Room
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 HOST = "127.0.0.1"
 TICK, STATE_SECONDS = 0.02, 0.1
@@ -40,7 +40,7 @@ class Simulator:
         self.faults = faults or Faults()
         self.body = Body(room or studio(seed), self.faults, seed)
         self.heard: deque[tuple[float, str]] = deque(maxlen=REMEMBERED)
-        self.truths: deque[tuple[float, Detections]] = deque(maxlen=REMEMBERED)
+        self.truths: deque[tuple[float, GroundTruth]] = deque(maxlen=REMEMBERED)
         self._socket = bound(HOST, 0, "simulator")
         self.address = Address(HOST, self._socket.getsockname()[1], _free_port(), _free_port())
         self._rng, self._order = np.random.default_rng(seed), itertools.count()
@@ -52,7 +52,7 @@ class Simulator:
         for thread in self._threads:
             thread.start()
 
-    def truth_at(self, arrival: float) -> Detections:
+    def truth_at(self, arrival: float) -> GroundTruth:
         """The true boxes of the frame that came at this time of day."""
         filmed_at = arrival - self.faults.video_delay
         return min(self.truths.copy(), key=lambda each: abs(each[0] - filmed_at))[1]

@@ -13,13 +13,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Literal
 
-import numpy as np
 from pydantic import BaseModel, ValidationError
 
 from roomsight_core.datasets.collected import PENDING, PENDING_SUFFIX
 from roomsight_core.datasets.writing import write_pictures
 from roomsight_core.io.atomic import write_atomic
 from roomsight_core.io.images import read_depth, read_image
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
@@ -116,7 +116,9 @@ class Journal:
         return Frame(
             read_image(self.root / image["file_name"]),
             depth=read_depth(self.root / depth) if depth else None,
-            camera=np.reshape(camera, (3, 3)) if camera else None,
+            camera=PinholeCamera.from_matrix(camera, image["width"], image["height"])
+            if camera
+            else None,
         )
 
     def finish(self, used: set[str]) -> None:

@@ -7,11 +7,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError
 
 WIDTH, HEIGHT = 960, 720
-CAMERA = np.array([[921.17, 0, 459.90], [0, 919.02, 351.24], [0, 0, 1]])
-DISTORTION = (-0.0335, 0.1052, 0.0013, -0.0066, 0.0)
+CAMERA = PinholeCamera(
+    np.array([[921.17, 0, 459.90], [0, 919.02, 351.24], [0, 0, 1]]),
+    WIDTH,
+    HEIGHT,
+    (-0.0335, 0.1052, 0.0013, -0.0066, 0.0),
+)
+"""A published calibration."""
 DATAGRAM = 1460  # bytes of video in each but a frame's last
 FULL_STICK = np.array([1.0, 1.0, 1.0, 100.0])
 """What `rc` 100 is taken to give: metres a second, and degrees a second."""

@@ -43,7 +43,7 @@ class Collages:
         self.objects = [
             (example, row)
             for example in data.examples
-            for row in np.flatnonzero(example.truth.scores)
+            for row in np.flatnonzero(~example.truth.difficult)
         ]
         names = [example.truth.names[row] for example, row in self.objects]
         counts = Counter(names)
@@ -185,7 +185,7 @@ class Collages:
         truth = example.truth
         seen, share = warp_boxes(truth.boxes, mapping, window)
         labels = np.array([self.labels[name] for name in truth.names])
-        labels = np.where((share >= WHOLE) & (truth.scores > 0), labels, -1)
+        labels = np.where((share >= WHOLE) & ~truth.difficult, labels, -1)
         rows = np.column_stack([seen, labels])[share > GONE]
         if truth.exhaustive is not None:
             rows = np.vstack([rows, [*window, OPEN - self._kinds[truth.exhaustive]]])

@@ -11,9 +11,10 @@ from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.labels import Label, class_name
 from roomsight_core.io.images import inspect_image, read_depth
 from roomsight_core.types import boxes
-from roomsight_core.types.depth import is_calibrated, same_aspect, scaled_camera
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.camera import PinholeCamera
+from roomsight_core.types.depth import same_aspect
 from roomsight_core.types.errors import InputError
+from roomsight_core.types.ground_truth import GroundTruth
 
 # From the stored picture to the upright one, in fractions of the image, for the EXIF
 # orientations that swap width and height.
@@ -38,12 +39,12 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
     except InputError as error:
         faults.append(str(error))
     width, height = size or (1, 1)
-    truth = Detections.of([(box, score, class_name(name)) for box, score, name in label.rows])
+    truth = GroundTruth.of(row._replace(name=class_name(row.name)) for row in label.rows)
     seen = (1, 1) if label.normalised else label.size or size
-    if seen and len(truth):
+    if seen and truth.names:
         fractions = truth.boxes.astype(float) / (seen * 2)
         sound = np.isfinite(fractions).all(1) & (boxes.areas(boxes.clip(fractions, 1, 1)) > 0)
-        for (box, _, name), is_sound in zip(truth, sound, strict=True):
+        for (box, name, _), is_sound in zip(truth, sound, strict=True):
             where = f"{label.source}: {label.image_name}: box {[round(side, 3) for side in box]}"
             if not is_sound:
                 faults.append(f"{where} is empty, inside out or outside the image")
@@ -69,7 +70,7 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
         truth,
         depth,
         _camera(label, (width, height)),
-        [label.segmentations.get(row) for row in range(len(truth))] if masked else None,
+        [label.segmentations.get(row) for row in range(len(label.rows))] if masked else None,
         label.capture,
         label.mirrored,
         usable=not faults,
@@ -100,7 +101,6 @@ def _check_depth(depth: Path, size: tuple[int, int]) -> None:
         )
 
 
-def _camera(label: Label, size: tuple[int, int]) -> np.ndarray | None:
-    camera = np.reshape(label.camera or np.zeros(9), (3, 3))
-    across, down = np.divide(size, label.size or size)
-    return scaled_camera(camera, across, down) if is_calibrated(camera) else None
+def _camera(label: Label, size: tuple[int, int]) -> PinholeCamera | None:
+    camera = PinholeCamera.from_matrix(label.camera or np.zeros(9), *(label.size or size))
+    return camera and camera.resized(*size)

@@ -6,8 +6,8 @@ from pathlib import Path
 
 from roomsight_core.datasets.folder import read_yaml
 from roomsight_core.datasets.labels import class_name
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
+from roomsight_core.types.ground_truth import GroundTruth
 
 BUILT_IN = Path(__file__).with_name("class_maps")
 
@@ -32,9 +32,9 @@ class ClassMap:
     def find(self, name: str) -> str | None:
         return self._classes.get(_spelling(name))
 
-    def apply(self, truth: Detections) -> Detections:
-        found = ((box, score, self.find(name)) for box, score, name in truth)
-        return Detections.of([(box, score, name) for box, score, name in found if name])
+    def apply(self, truth: GroundTruth) -> GroundTruth:
+        rows = [row._replace(name=name) for row in truth if (name := self.find(row.name))]
+        return GroundTruth.of(rows)
 
 
 def parse_classes(text: str | None) -> ClassMap | None:

@@ -13,6 +13,7 @@ from roomsight_core.datasets.collected import PENDING_SUFFIX, SPARE, is_collecte
 from roomsight_core.datasets.folder import Folder, read_text, split_named
 from roomsight_core.datasets.labels import Label, Reading
 from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.ground_truth import Annotation
 
 
 class _Entry(BaseModel):
@@ -101,8 +102,8 @@ def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into:
         try:
             annotation = _Annotation.model_validate(content)
             x, y, width, height = annotation.bbox
-            score = 0.0 if annotation.iscrowd else 1.0
-            owner.rows.append(([x, y, x + width, y + height], score, names[annotation.category_id]))
+            box, name = [x, y, x + width, y + height], names[annotation.category_id]
+            owner.rows.append(Annotation(box, name, bool(annotation.iscrowd)))
             if content.get("segmentation"):
                 owner.segmentations[len(owner.rows) - 1] = content["segmentation"]
         except ValidationError as error:

@@ -8,10 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError
+from roomsight_core.types.ground_truth import GroundTruth
 
 SPLITS = ("train", "val", "test")
 
@@ -23,9 +22,9 @@ class Sample:
     image: Path
     width: int
     height: int
-    truth: Detections
+    truth: GroundTruth
     depth: Path | None = None
-    camera: np.ndarray | None = None
+    camera: PinholeCamera | None = None
     segmentations: list[Any] | None = None
     """COCO's value, or None, for each true box. Kept only for depth, and if collected."""
     capture: str | None = None
@@ -62,5 +61,7 @@ def fingerprint(samples: Sequence[Sample]) -> str:
     """Identifies these labelled images, wherever their folder is moved."""
     digest = hashlib.sha256()
     for sample in samples:
-        digest.update(ascii((sample.image.name, list(sample.truth))).encode())
+        # Model cards hold this digest, so its input must not change.
+        rows = [(box, float(not difficult), name) for box, name, difficult in sample.truth]
+        digest.update(ascii((sample.image.name, rows)).encode())
     return digest.hexdigest()[:16]

@@ -13,10 +13,9 @@ import numpy as np
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.masks import decode_mask
 from roomsight_core.io.images import decode_rgb, encode_jpeg, read_depth, read_image
-from roomsight_core.types.depth import scaled_camera
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import GroundTruth
 from roomsight_core.utils.logs import warn
 
 RAW_BYTES = 2**30
@@ -28,7 +27,7 @@ class Example:
         self._jpeg = encode_jpeg(frame.rgb, 95) if packed else None
         self._frame = replace(frame, rgb=frame.rgb[:0].copy()) if packed else frame
         self.height, self.width = frame.rgb.shape[:2]
-        self.truth = frame.truth or Detections()
+        self.truth = frame.truth or GroundTruth()
         self.sample = sample
 
     @property
@@ -91,7 +90,7 @@ def load_examples(samples: Sequence[Sample], long_side: int, depth: bool = False
             millimetres = cv2.resize(
                 read_depth(sample.depth), rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT
             )
-        camera = None if sample.camera is None else scaled_camera(sample.camera, *scale)
+        camera = sample.camera and sample.camera.resized(rgb.shape[1], len(rgb))
         return Example(Frame(rgb, "", truth, millimetres, camera), index >= raw_count, sample)
 
     with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -53,7 +53,7 @@ def hold_out(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
             lost = Counter(n for index in span for s in shots[index] for n in s.truth.names)
             if (
                 span.issuperset(inside)
-                and any(shots[index][0].truth.scores.any() for index in inside)
+                and any(shots[index][0].truth.required.names for index in inside)
                 and all(number < remaining[name] for name, number in lost.items())
             ):
                 held += inside

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from roomsight_core.types.ground_truth import Annotation
+
 UNSEEN = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 """Terminal colours, control characters, and bytes that were not text."""
 
@@ -25,8 +27,7 @@ class Label:
     image: Path | None
     image_name: str
     split: str
-    rows: list[tuple[Any, float, str]] = field(default_factory=list)
-    """Box, score (0 for a difficult object, otherwise 1) and class name."""
+    rows: list[Annotation] = field(default_factory=list)
     size: tuple[int, int] | None = None
     """The width and height that the labelling tool saw."""
     normalised: bool = False

@@ -78,9 +78,9 @@ def _map_classes(labels: list[Label], class_map: ClassMap, dataset: Dataset) -> 
     dataset.classes = [name for name in class_map.groups if name in present]
     for label in labels:
         kept = [
-            (row, (box, score, mapped))
-            for row, (box, score, name) in enumerate(label.rows)
-            if (mapped := class_map.find(name))
+            (row, annotation._replace(name=mapped))
+            for row, annotation in enumerate(label.rows)
+            if (mapped := class_map.find(annotation.name))
         ]
         label.rows = [entry for _, entry in kept]
         if label.exhaustive is not None:
@@ -106,7 +106,7 @@ def _one_for_each_image(labels: list[Label], problems: list[str]) -> list[Label]
             )
         elif first.source == label.source:
             first.rows += [row for row in label.rows if row not in first.rows]
-        elif sorted(row[2] for row in first.rows) != sorted(row[2] for row in label.rows):
+        elif sorted(row.name for row in first.rows) != sorted(row.name for row in label.rows):
             problems.append(f"{label.source}: disagrees with {first.source}, which is used")
     return list(kept.values())
 

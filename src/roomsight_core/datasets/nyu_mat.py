@@ -12,16 +12,19 @@ import numpy as np
 
 from roomsight_core.datasets.writing import write_split
 from roomsight_core.io.atomic import staged
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import as_metres
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import Annotation, GroundTruth
 from roomsight_core.utils.logs import progress, say
 
 FILE_NAME = "nyu_depth_v2_labeled.mat"
 SPLITS = {"train": "trainNdxs", "test": "testNdxs"}
 # The colour camera's calibration, from the dataset's toolbox.
-CAMERA = np.array([[518.858, 0, 325.582], [0, 519.470, 253.736], [0, 0, 1]])
+CAMERA = PinholeCamera(
+    np.array([[518.858, 0, 325.582], [0, 519.470, 253.736], [0, 0, 1]]), 640, 480
+)
 
 
 def unpacked(root: Path) -> Path:
@@ -78,5 +81,5 @@ def _frames(file: Any, indices: np.ndarray, names: list[str]) -> Iterator[Frame]
         for code in np.unique(objects[labels > 0]):
             masks.append(objects == code)
             xs, ys = (np.flatnonzero(masks[-1].any(axis)) for axis in (0, 1))
-            rows.append(([xs[0], ys[0], xs[-1] + 1, ys[-1] + 1], 1.0, names[code // 256 - 1]))
-        yield Frame(rgb, "", Detections.of(rows), as_metres(depth), CAMERA, masks)
+            rows.append(Annotation([xs[0], ys[0], xs[-1] + 1, ys[-1] + 1], names[code // 256 - 1]))
+        yield Frame(rgb, "", GroundTruth.of(rows), as_metres(depth), CAMERA, masks)

@@ -11,6 +11,7 @@ from defusedxml import DefusedXmlException, ElementTree
 from roomsight_core.datasets.folder import SPLIT_WORDS, Folder, check_size, key, read_lines
 from roomsight_core.datasets.labels import Label, Reading
 from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.ground_truth import Annotation
 
 SIZE_TAGS = (("size/width", "size/height"), ("imagesize/ncols", "imagesize/nrows"))
 
@@ -50,7 +51,7 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
         reading.problems.append(
             f"{unlisted[0]} and {len(unlisted) - 1} more: in no list of ImageSets/Main; left out"
         )
-    reading.classes = sorted({name for label in reading.labels for _, _, name in label.rows})
+    reading.classes = sorted({name for label in reading.labels for _, name, _ in label.rows})
     return reading
 
 
@@ -91,7 +92,7 @@ def _read_objects(root: Element, label: Label) -> None:
     for entry in root.findall("object"):
         if _text(entry, "deleted") != "1":
             difficult = _text(entry, "difficult").lower() in ("1", "true")
-            label.rows.append((_box(entry), 0.0 if difficult else 1.0, _text(entry, "name")))
+            label.rows.append(Annotation(_box(entry), _text(entry, "name"), difficult))
 
 
 def _box(entry: Element) -> list[float]:

@@ -14,8 +14,8 @@ from roomsight_core.datasets.masks import encode_mask
 from roomsight_core.io.atomic import staged
 from roomsight_core.types.boxes import to_xywh
 from roomsight_core.types.depth import as_millimetres
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import GroundTruth
 
 
 def write_pictures(frame: Frame, root: Path, file_name: str) -> dict[str, Any]:
@@ -27,7 +27,7 @@ def write_pictures(frame: Frame, root: Path, file_name: str) -> dict[str, Any]:
         entry["depth_file_name"] = f"{file_name.rpartition('.')[0]}_depth.png"
         pictures[entry["depth_file_name"]] = as_millimetres(frame.depth)
     if frame.camera is not None:
-        entry["camera_matrix"] = frame.camera.ravel().tolist()
+        entry["camera_matrix"] = frame.camera.matrix.ravel().tolist()
     for name, pixels in pictures.items():
         with staged(root / name) as fresh:
             Image.fromarray(pixels).save(fresh, quality=90, compress_level=1)
@@ -35,13 +35,13 @@ def write_pictures(frame: Frame, root: Path, file_name: str) -> dict[str, Any]:
 
 
 def annotations_of(
-    truth: Detections, masks: list[np.ndarray] | None, ids: dict[str, int]
+    truth: GroundTruth, masks: list[np.ndarray] | None, ids: dict[str, int]
 ) -> list[dict[str, Any]]:
     """So far with no `id` or `image_id`."""
     return [
-        {"category_id": ids[name], "bbox": box, "area": box[2] * box[3], "iscrowd": int(not score)}
+        {"category_id": ids[name], "bbox": box, "area": box[2] * box[3], "iscrowd": int(difficult)}
         | ({"segmentation": encode_mask(masks[row])} if masks else {})
-        for row, (box, score, name) in enumerate(truth.with_boxes(to_xywh(truth.boxes)))
+        for row, (box, name, difficult) in enumerate(truth.with_boxes(to_xywh(truth.boxes)))
     ]
 
 
@@ -55,7 +55,7 @@ def write_split(
     annotations: list[dict[str, Any]] = []
     for index, frame in enumerate(frames, 1):
         images.append({"id": index} | write_pictures(frame, folder, f"{index:06}{suffix}"))
-        for each in annotations_of(frame.truth or Detections(), frame.masks, ids):
+        for each in annotations_of(frame.truth or GroundTruth(), frame.masks, ids):
             annotations.append({"id": len(annotations) + 1, "image_id": index} | each)
     categories = [{"id": index, "name": name} for name, index in ids.items()]
     content = {"images": images, "annotations": annotations, "categories": categories}

@@ -10,6 +10,7 @@ from roomsight_core.datasets.folder import Folder, key, read_text
 from roomsight_core.datasets.labels import Label, Reading
 from roomsight_core.datasets.yolo_config import YoloConfig, read_config
 from roomsight_core.types.errors import InputError
+from roomsight_core.types.ground_truth import Annotation
 
 STARTS_WITH_A_ROW = re.compile(rb"\W*\d\S*([ \t]+[-+.\d]\S*){4}")
 
@@ -45,7 +46,7 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
     reading.classes = list(config.names.values())
     if not config.names:
         reading.classes = sorted(
-            {row[2] for label in reading.labels for row in label.rows}, key=int
+            {row.name for label in reading.labels for row in label.rows}, key=int
         )
         reading.problems.append(
             f"{folder.root}: no data.yaml, *.names or classes.txt; classes are named by number"
@@ -76,7 +77,7 @@ def _read_rows(label: Label, config: YoloConfig) -> None:
                 label.faults.append(f"{label.source}: line {number}: {error}")
 
 
-def _row(fields: list[str], config: YoloConfig) -> tuple[list[float], float, str]:
+def _row(fields: list[str], config: YoloConfig) -> Annotation:
     try:
         index, *values = (float(field.rstrip(",").replace(",", ".")) for field in fields)
     except ValueError:
@@ -92,4 +93,4 @@ def _row(fields: list[str], config: YoloConfig) -> tuple[list[float], float, str
         raise ValueError(f"{max(values):g} is not a fraction of the image's size")
     if not index.is_integer() or index < 0 or (config.names and index not in config.names):
         raise ValueError(f"class {fields[0]} is not one of the {len(config.names)} named")
-    return box, 1.0, config.names.get(int(index), str(int(index)))
+    return Annotation(box, config.names.get(int(index), str(int(index))))

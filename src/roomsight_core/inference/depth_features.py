@@ -5,19 +5,21 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
+from roomsight_core.types.camera import PinholeCamera
+
 DEPTH_CHANNELS = 5
 REFERENCE_PIXEL = 0.01  # metres; a pixel's size is given relative to this
 LEVEL = (0.7, 0.9)  # cosines to "up" within which a surface counts as level, in two passes
 
 
-def depth_features(depth: np.ndarray, camera: np.ndarray, stride: int) -> np.ndarray:
+def depth_features(depth: np.ndarray, camera: PinholeCamera, stride: int) -> np.ndarray:
     """For `depth` in metres, one value for each cell of `stride` pixels of `camera`'s picture.
 
     The channels are: known or not; the log of a pixel's size; height above the lowest thing in
     view; how far the surface faces up; and how far it faces the camera. Unknown cells are all 0.
     """
     rows, columns = depth.shape
-    (fx, _, cx), (_, fy, cy) = camera[:2].tolist()
+    (fx, _, cx), (_, fy, cy) = camera.matrix[:2].tolist()
     xs = ((np.arange(columns, dtype=np.float32) + 0.5) * stride - cx) / fx
     ys = ((np.arange(rows, dtype=np.float32)[:, None] + 0.5) * stride - cy) / fy
     known = ~np.isnan(depth)
@@ -28,8 +30,8 @@ def depth_features(depth: np.ndarray, camera: np.ndarray, stride: int) -> np.nda
     normals = np.cross(down, along)
     normals = np.nan_to_num(normals / (np.linalg.norm(normals, axis=2, keepdims=True) + 1e-12))
     up = np.array([0, -1, 0], np.float32)
-    for least in LEVEL:
-        up = 10 * up + normals[normals @ up > least].sum(0)
+    for min_cosine in LEVEL:
+        up = 10 * up + normals[normals @ up > min_cosine].sum(0)
         up /= np.linalg.norm(up)
     height = points @ up
     height -= np.percentile(height[known], 2)

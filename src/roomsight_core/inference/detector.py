@@ -14,7 +14,8 @@ from roomsight_core.inference.card import GRAPH_FILES, Card, read_card
 from roomsight_core.inference.lifting import lift
 from roomsight_core.inference.runtimes import CUDA, OnnxRuntime, OpenVino, Runtime, uses_cuda
 from roomsight_core.types.boxes import box_iou, clip, to_xywh
-from roomsight_core.types.depth import is_calibrated, same_aspect
+from roomsight_core.types.camera import PinholeCamera
+from roomsight_core.types.depth import same_aspect
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
@@ -57,7 +58,10 @@ class Detector:
         self._turn = threading.Lock()
 
     def __call__(
-        self, rgb: np.ndarray, depth: np.ndarray | None = None, camera: np.ndarray | None = None
+        self,
+        rgb: np.ndarray,
+        depth: np.ndarray | None = None,
+        camera: np.ndarray | PinholeCamera | None = None,
     ) -> Detections:
         """`rgb` is uint8, height x width x 3. `depth` is aligned with it, at any resolution, in
         metres (or integer millimetres). `camera` is `rgb`'s 3 x 3 K. With both, the result has
@@ -67,8 +71,7 @@ class Detector:
             found = detect(self.runtime, self.card, frame, self.threshold)
         if frame.depth is None or frame.camera is None:
             return found
-        size = frame.rgb.shape[1], frame.rgb.shape[0]
-        return replace(found, boxes_3d=lift(found.boxes, size, frame.depth, frame.camera))
+        return replace(found, boxes_3d=lift(found.boxes, frame.depth, frame.camera))
 
 
 def _graph_file(folder: Path, graph: str) -> Path:
@@ -78,7 +81,9 @@ def _graph_file(folder: Path, graph: str) -> Path:
     return path
 
 
-def _checked(rgb: np.ndarray, depth: np.ndarray | None, camera: np.ndarray | None) -> Frame:
+def _checked(
+    rgb: np.ndarray, depth: np.ndarray | None, camera: np.ndarray | PinholeCamera | None
+) -> Frame:
     rgb = np.asarray(rgb)
     if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
         raise InputError(
@@ -88,11 +93,10 @@ def _checked(rgb: np.ndarray, depth: np.ndarray | None, camera: np.ndarray | Non
         depth = np.asarray(depth)
         if depth.ndim != 2 or not depth.size or not same_aspect(depth.shape, rgb.shape):
             raise InputError(f"depth of shape {depth.shape} is not aligned with RGB {rgb.shape}")
-    if camera is not None:
+    if camera is not None and not isinstance(camera, PinholeCamera):
         if np.size(camera) != 9:
             raise InputError(f"the camera must be a 3 x 3 K, not of shape {np.shape(camera)}")
-        camera = np.asarray(camera, float).reshape(3, 3)
-        camera = camera if is_calibrated(camera) else None
+        camera = PinholeCamera.from_matrix(camera, rgb.shape[1], len(rgb))
     return Frame(rgb, depth=depth, camera=camera)
 
 

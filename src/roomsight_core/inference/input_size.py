@@ -10,7 +10,7 @@ from pydantic import BaseModel, Field
 
 from roomsight_core.inference.depth_features import depth_features
 from roomsight_core.io.images import resized
-from roomsight_core.types.depth import as_metres, scaled_camera
+from roomsight_core.types.depth import as_metres
 from roomsight_core.types.frame import Frame
 
 PADDING = (114, 114, 114)
@@ -41,8 +41,7 @@ class InputSize(BaseModel, frozen=True):
 
     def inputs(self, frame: Frame) -> Inputs:
         """`image`, and `geometry` if the network takes depth: 1 x height x width x channels."""
-        source_height, source_width = frame.rgb.shape[:2]
-        width, height = self.content(source_width, source_height)
+        width, height = self.content(*frame.size)
         below, right = -height % self.multiple, -width % self.multiple
         image = resized(frame.rgb, width, height)
         image = cv2.copyMakeBorder(image, 0, below, 0, right, cv2.BORDER_CONSTANT, value=PADDING)
@@ -53,6 +52,5 @@ class InputSize(BaseModel, frozen=True):
             rows = np.arange(stride // 2, height, stride) * len(frame.depth) // height
             columns = np.arange(stride // 2, width, stride) * frame.depth.shape[1] // width
             cells[: len(rows), : len(columns)] = as_metres(frame.depth[rows][:, columns])
-        camera = frame.camera_or_assumed()
-        camera = scaled_camera(camera, width / source_width, height / source_height)
+        camera = frame.camera_or_assumed().resized(width, height)
         return {"image": image[None], "geometry": depth_features(cells, camera, stride)[None]}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from roomsight_core.types import boxes
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import as_metres
 
 INSIDE = (np.indices((16, 16)).reshape(2, -1).T + 0.5) / 16 - 0.5  # in box sizes from its middle
@@ -14,25 +15,23 @@ AROUND = np.column_stack([np.r_[_EDGE, _SIDE, -_EDGE, -_SIDE], np.r_[-_SIDE, _ED
 CANDIDATES = (np.arange(24) + 0.5) / 24  # quantiles of the depths in a box
 MIN_KNOWN = 0.05  # of a box
 THICKNESS = 0.35  # of the object's size, before and behind its depth
-GATHERING = 1.5
+GATHERING = 1.5  # times that thickness, for the second pass over the surface
 NOISE = 0.02  # of the depth
-SURROUNDINGS_WEIGHT = 1.5
+SURROUNDINGS_WEIGHT = 1.5  # a depth that fills two thirds of the surroundings is not the object's
 MIN_EXTENT = 0.02  # metres
 
 
-def lift(
-    found: np.ndarray, size: tuple[int, int], depth: np.ndarray, camera: np.ndarray
-) -> np.ndarray:
-    """For each box in a picture of `size`, x, y, z of the middle of the object's visible surface in
+def lift(found: np.ndarray, depth: np.ndarray, camera: PinholeCamera) -> np.ndarray:
+    """For each box in `camera`'s picture, x, y, z of the middle of the object's visible surface in
     the optical frame, then that surface's three extents; NaN where too little depth is known.
 
     A wall, a floor or something in front goes on outside the box, and the object does not. So the
     object's depth is the one that is commonest inside the box and rarest just around it.
     """
     middles, sizes = boxes.centres(found), boxes.sizes(found)
-    focal, principal = camera[[0, 1], [0, 1]], camera[:2, 2]
+    focal = camera.focal
     inside, around = (
-        _sample(depth, (middles[:, None] + sizes[:, None] * pattern) / size)
+        _sample(depth, (middles[:, None] + sizes[:, None] * pattern) / camera.size)
         for pattern in (INSIDE, AROUND)
     )
     inside.sort(1)
@@ -59,7 +58,7 @@ def lift(
     z = np.where(known >= MIN_KNOWN * len(INSIDE), _mean(inside, chosen), np.nan)
     thickness = np.where(np.isnan(z), np.nan, np.maximum(back - front, MIN_EXTENT)[:, None])
     # K counts from pixel centres, and boxes from pixel edges.
-    position = (middles - 0.5 - principal) / focal * z
+    position = camera.unproject(middles - 0.5) * z
     return np.hstack([position, z, sizes / focal * z, thickness]).astype(np.float32)
 
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from roomsight_core.types.boxes import box_iou, centres, sizes
@@ -9,7 +11,8 @@ from roomsight_core.types.detections import Detections
 
 LOST_TRACK_BUFFER = 15  # frames
 MAX_JUMP = 1.0  # box sizes that an object may jump from where it was expected
-MAX_GROWTH = 2.0
+MAX_GROWTH = 2.0  # times that a box may grow or shrink between frames
+MIN_IOU = 0.2  # boxes that overlap by this much may match, whatever their sizes
 
 TRACK = np.dtype(
     [("id", int), ("name", object), ("box", "f4", 4), ("speed", "f4", 2), ("missed", int)]
@@ -23,8 +26,8 @@ class Tracker:
         self._tracks = np.zeros(0, TRACK)
         self._issued = self._stamp = 0
 
-    def update(self, found: Detections, stamp: int) -> list[int]:
-        """A stamp that goes back, as when a bag loops, starts the ids afresh."""
+    def update(self, found: Detections, stamp: int) -> Detections:
+        """`found` with its `track_ids`. A stamp that goes back starts the ids afresh."""
         if stamp < self._stamp:
             self._tracks, self._issued = self._tracks[:0], 0
         self._stamp, old = stamp, self._tracks
@@ -41,7 +44,7 @@ class Tracker:
         self._issued += len(fresh)
         unmatched = np.delete(old, columns)
         self._tracks = np.concatenate([new, unmatched[unmatched["missed"] <= LOST_TRACK_BUFFER]])
-        return new["id"].tolist()
+        return replace(found, track_ids=new["id"])
 
 
 def _pairs(new: np.ndarray, old: np.ndarray) -> tuple[list[int], list[int]]:
@@ -49,7 +52,9 @@ def _pairs(new: np.ndarray, old: np.ndarray) -> tuple[list[int], list[int]]:
     jump = np.linalg.norm(centres(new["box"])[:, None] - centres(old["box"]), axis=2) / old_size
     overlap = box_iou(new["box"], old["box"])
     alike = np.abs(np.log(new_size[:, None] / old_size)) < np.log(MAX_GROWTH)
-    possible = (new["name"][:, None] == old["name"]) & ((overlap > 0.2) | alike & (jump < MAX_JUMP))
+    possible = (new["name"][:, None] == old["name"]) & (
+        (overlap > MIN_IOU) | alike & (jump < MAX_JUMP)
+    )
     rows, columns = np.nonzero(possible)
     order = np.argsort((jump - overlap)[rows, columns])
     matches: dict[int, int] = {}

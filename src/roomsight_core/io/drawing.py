@@ -9,6 +9,7 @@ import cv2
 import numpy as np
 
 from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 WHITE = (255, 255, 255)
 FONT = cv2.FONT_HERSHEY_SIMPLEX
@@ -19,12 +20,12 @@ def class_colour(name: str) -> tuple[int, ...]:
     return tuple(round(255 * channel) for channel in colorsys.hsv_to_rgb(hue, 0.6, 1))
 
 
-def annotate(rgb: np.ndarray, found: Detections, truth: Detections | None = None) -> np.ndarray:
+def annotate(rgb: np.ndarray, found: Detections, truth: GroundTruth | None = None) -> np.ndarray:
     """A copy with a captioned box for each detection, and a thin white one for each true box."""
     picture = np.array(rgb, order="C")
     height, width = picture.shape[:2]
     unit = max(1.0, max(height, width) / 800)
-    for x1, y1, x2, y2 in (truth or Detections()).boxes.round().astype(int).tolist():
+    for x1, y1, x2, y2 in (truth or GroundTruth()).boxes.round().astype(int).tolist():
         cv2.rectangle(picture, (x1, y1), (x2, y2), WHITE, round(unit))
     for box, score, name in found[::-1]:
         x1, y1, x2, y2 = (round(side) for side in box)

@@ -8,7 +8,8 @@ from typing import Any
 import cv2
 import numpy as np
 
-from roomsight_core.io.images import decode_bytes, decode_rgb
+from roomsight_core.io.images import decode_bytes, decode_rgb, encode_jpeg
+from roomsight_core.messages import serialization
 from roomsight_core.types.errors import InputError
 
 # Encoding: channels, bytes a channel, conversion to RGB. OpenCV names a Bayer pattern by the
@@ -40,6 +41,22 @@ COLOUR = {
 }
 DEPTH = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 DEPTH_HEADER = struct.Struct("<iff")
+JPEG_QUALITY = 95
+
+
+def image_message(head: Any, pixels: np.ndarray, encoding: str = "rgb8") -> Any:
+    height, width = pixels.shape[:2]
+    data = pixels.ravel().view(np.uint8)
+    return serialization.message(
+        "sensor_msgs/Image", head, height, width, encoding, 0, len(data) // height, data
+    )
+
+
+def jpeg_message(head: Any, rgb: np.ndarray) -> Any:
+    data = np.frombuffer(encode_jpeg(rgb, JPEG_QUALITY), np.uint8)
+    return serialization.message(
+        "sensor_msgs/CompressedImage", head, "rgb8; jpeg compressed bgr8", data
+    )
 
 
 def encoding_of(message: Any) -> str:

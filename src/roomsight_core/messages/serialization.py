@@ -1,4 +1,4 @@
-"""Message types for bags, and detections as vision_msgs."""
+"""Messages as CDR bytes, for bags and for topics alike."""
 
 from __future__ import annotations
 
@@ -6,10 +6,7 @@ import struct
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from roomsight_core.messages.definitions import VISION_MSGS
-from roomsight_core.types.detections import Detections
 
 if TYPE_CHECKING:
     from rosbags.typesys.store import Typestore
@@ -18,8 +15,7 @@ IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
-TRUTH_TOPIC = "/camera/true_boxes"
-SECOND = 10**9
+SECOND = 10**9  # nanoseconds
 CDR_PREAMBLE = 4  # bytes before a serialised message's first field
 
 
@@ -65,27 +61,10 @@ def restamped(cdr: bytes | memoryview, nanoseconds: int) -> bytes:
     return b"".join([view[:CDR_PREAMBLE], stamp, view[CDR_PREAMBLE + len(stamp) :]])
 
 
-def detections_message(head: Any, detections: Detections) -> Any:
-    origin = message("geometry_msgs/Point", 0.0, 0.0, 0.0)
-    pose = message("geometry_msgs/Pose", origin, message("geometry_msgs/Quaternion", 0, 0, 0, 1))
-    no_pose = message("geometry_msgs/PoseWithCovariance", pose, np.zeros(36))
-    entries = []
-    for (x1, y1, x2, y2), score, name in detections:
-        hypothesis = message("vision_msgs/ObjectHypothesis", name, score)
-        result = message("vision_msgs/ObjectHypothesisWithPose", hypothesis, no_pose)
-        middle = message("vision_msgs/Point2D", (x1 + x2) / 2, (y1 + y2) / 2)
-        centre = message("vision_msgs/Pose2D", middle, 0.0)
-        box = message("vision_msgs/BoundingBox2D", centre, x2 - x1, y2 - y1)
-        entries.append(message("vision_msgs/Detection2D", head, [result], box, ""))
-    return message("vision_msgs/Detection2DArray", head, entries)
+def serialize(content: Any) -> bytes:
+    """What a bag stores, and what an rclpy publisher takes."""
+    return bytes(typestore().serialize_cdr(content, content.__msgtype__))
 
 
-def from_detections_message(array: Any) -> Detections:
-    rows = []
-    for entry in array.detections:
-        if entry.results:
-            best = max((result.hypothesis for result in entry.results), key=lambda one: one.score)
-            x, y = entry.bbox.center.position.x, entry.bbox.center.position.y
-            across, down = entry.bbox.size_x / 2, entry.bbox.size_y / 2
-            rows.append(([x - across, y - down, x + across, y + down], best.score, best.class_id))
-    return Detections.of(rows)
+def deserialize(cdr: bytes | memoryview, kind: str) -> Any:
+    return typestore().deserialize_cdr(cdr, kind)

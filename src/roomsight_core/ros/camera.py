@@ -10,7 +10,7 @@ from typing import Any
 from rclpy.node import Node
 
 from roomsight_core.messages.images import to_rgb
-from roomsight_core.messages.serialization import IMAGE, SECOND, stamp_of, typestore
+from roomsight_core.messages.serialization import IMAGE, SECOND, deserialize, stamp_of
 from roomsight_core.ros.inputs import Input
 from roomsight_core.streaming.health import Health
 from roomsight_core.streaming.latest_frame import LatestFrameWorker
@@ -53,7 +53,7 @@ class CameraInputs:
     def _process(self, received: tuple[str, bytes, float]) -> None:
         kind, cdr, arrival = received
         try:
-            image: Any = typestore().deserialize_cdr(cdr, kind)
+            image: Any = deserialize(cdr, kind)
             rgb = to_rgb(image)
             depth, camera = self._pairing.find(image, rgb.shape, self._most_offset())
             seconds = stamp_of(image) / SECOND or arrival

@@ -13,9 +13,11 @@ from vision_msgs.msg import LabelInfo
 
 from roomsight_core.inference.detector import Detector
 from roomsight_core.inference.tracking import Tracker
-from roomsight_core.messages.serialization import stamp_of, typestore
-from roomsight_core.ros import conversions, parameters
+from roomsight_core.messages.detections import label_info_message
+from roomsight_core.messages.serialization import header, serialize, stamp_of, typestore
+from roomsight_core.ros import parameters
 from roomsight_core.ros.camera import CameraInputs
+from roomsight_core.ros.displays import diagnostic
 from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.outputs import Outputs
 from roomsight_core.ros.running import run_node, steady_clock
@@ -114,14 +116,15 @@ class DetectorNode(LifecycleNode):
         found = detector(frame.rgb, frame.depth, frame.camera)
         if wanted := parameters.class_filter(self.value("classes")):
             found = found[np.array([name in wanted for name in found.names], bool)]
-        self._outputs.publish(image.header, found, self._tracker.update(found, stamp_of(image)))
+        self._outputs.publish(image.header, self._tracker.update(found, stamp_of(image)))
 
     def _announce(self, detector: Detector) -> None:
         threshold = self._threshold(detector)
         if threshold != self._announced:
-            labels = conversions.label_info(detector.card.classes, threshold)
-            labels.header.stamp = self.get_clock().now().to_msg()
-            self._labels.publish(labels)
+            head = header(self.get_clock().now().nanoseconds, "")
+            self._labels.publish(
+                serialize(label_info_message(head, detector.card.classes, threshold))
+            )
             self._announced = threshold
 
     def _status(self) -> tuple[bytes, str, dict[str, object]]:
@@ -151,7 +154,7 @@ class DetectorNode(LifecycleNode):
         if trouble and trouble != self._warned:
             self.get_logger().warning(trouble, throttle_duration_sec=WARNING_SECONDS)
         self._warned = trouble
-        status = conversions.diagnostic(self.get_fully_qualified_name(), level, text, values)
+        status = diagnostic(self.get_fully_qualified_name(), level, text, values)
         array = DiagnosticArray(status=[status])
         array.header.stamp = self.get_clock().now().to_msg()
         self._diagnostics.publish(array)

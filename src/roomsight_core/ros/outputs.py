@@ -9,7 +9,9 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
-from roomsight_core.ros import conversions
+from roomsight_core.messages.detections import detections_3d_message, detections_message
+from roomsight_core.messages.serialization import serialize
+from roomsight_core.ros.displays import header_like, marker_array
 from roomsight_core.types.detections import Detections
 
 
@@ -25,10 +27,9 @@ class Outputs:
             )
         )
 
-    def publish(self, source_header: Any, found: Detections, ids: list[int]) -> None:
-        header = conversions.header_like(source_header)
-        self._pub_2d.publish(conversions.detection_array(header, found, ids))
+    def publish(self, head: Any, found: Detections) -> None:
+        self._pub_2d.publish(serialize(detections_message(head, found)))
         if found.boxes_3d is not None and self._pub_3d.get_subscription_count():
-            self._pub_3d.publish(conversions.detection_3d_array(header, found, ids))
+            self._pub_3d.publish(serialize(detections_3d_message(head, found)))
         if self._pub_markers.get_subscription_count():
-            self._pub_markers.publish(conversions.marker_array(header, found, ids))
+            self._pub_markers.publish(marker_array(header_like(head), found))

@@ -13,8 +13,8 @@ from sensor_msgs.msg import Image
 from vision_msgs.msg import Detection2DArray
 
 from roomsight_core.io.drawing import annotate
-from roomsight_core.messages.serialization import IMAGE, from_detections_message, stamp_of
-from roomsight_core.ros import conversions
+from roomsight_core.messages.detections import to_detections
+from roomsight_core.messages.serialization import IMAGE, stamp_of
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES, Input
 from roomsight_core.ros.running import run_node, steady_clock
 
@@ -55,8 +55,10 @@ class OverlayNode(Node):
                 f"skipping a frame: {error}", throttle_duration_sec=WARNING_SECONDS
             )
             return
-        picture = annotate(rgb, from_detections_message(detections))
-        self._overlay.publish(conversions.image(image.header, picture))
+        picture = annotate(rgb, to_detections(detections))
+        overlay = self._bridge.cv2_to_imgmsg(picture, "rgb8")
+        overlay.header = image.header
+        self._overlay.publish(overlay)
 
 
 def main() -> None:

@@ -18,12 +18,12 @@ from vision_msgs.msg import Detection2DArray, Detection3DArray
 
 from roomsight_core.io.bags.playback import Playback, Sent, timetable
 from roomsight_core.io.bags.reading import Bag
+from roomsight_core.messages.detections import to_detections
 from roomsight_core.messages.serialization import (
     DETECTIONS,
-    from_detections_message,
+    deserialize,
     peek_stamp,
     stamp_of,
-    typestore,
 )
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
 from roomsight_core.ros.isolation import isolate
@@ -91,9 +91,9 @@ class _Player:
 
     def _answer(self, cdr: bytes) -> None:
         now = time.perf_counter()
-        array = typestore().deserialize_cdr(cdr, DETECTIONS)
+        array = deserialize(cdr, DETECTIONS)
         frame = self._sent[stamp_of(array)]
-        frame.latency, frame.found = now - frame.time, from_detections_message(array)
+        frame.latency, frame.found = now - frame.time, to_detections(array)
         self._answers += 1
 
     def _answer_3d(self, cdr: bytes) -> None:

@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from roomsight_core.scene import textures
-from roomsight_core.scene.camera import Camera
 from roomsight_core.scene.render import render
 from roomsight_core.scene.room import Placed, Room, Thing
+from roomsight_core.scene.viewpoint import Viewpoint
 from roomsight_core.types.frame import Frame
 
 SIZE = (640, 480)
@@ -18,14 +18,14 @@ DISTANCE, RISE = 1.1, 0.4  # metres from the object: along the floor, and above 
 FIGURE_SIZE = np.array([0.3, 0.3, 1.7])
 
 
-def _view(target: Placed, angle: float, pan: float = 0.0) -> Camera:
+def _view(target: Placed, angle: float, pan: float = 0.0) -> Viewpoint:
     """With a hand's or a drone's wobble."""
     outward = np.array([np.cos(angle), np.sin(angle), 0])
     position = target.middle + outward * DISTANCE * (1 + 0.2 * np.sin(2 * angle))
     position[2] += RISE * (1 + 0.4 * np.sin(3 * angle))
     gaze = target.middle - position + 0.05 * np.sin(np.array([11, 13, 17]) * angle)
     gaze[:2] = [[np.cos(pan), -np.sin(pan)], [np.sin(pan), np.cos(pan)]] @ gaze[:2]
-    return Camera.looking(position, position + gaze, *SIZE)
+    return Viewpoint.looking(position, position + gaze, *SIZE)
 
 
 def orbit(room: Room, name: str, frames: int, laps: float = 1.0) -> Iterator[Frame]:

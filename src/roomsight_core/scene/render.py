@@ -5,18 +5,18 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from roomsight_core.scene.camera import Camera
 from roomsight_core.scene.room import Placed, Room
+from roomsight_core.scene.viewpoint import Viewpoint
 from roomsight_core.types.boxes import mask_box
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import Annotation, GroundTruth
 
 NEAR = 0.05  # metres
 MIN_VISIBLE = 0.5  # an object that shows less of itself is marked difficult
 SQUARE = np.array([[1, 0, 0], [1, 1, 0], [1, 1, 1], [1, 0, 1]], float)
 
 
-def render(room: Room, camera: Camera) -> Frame:
+def render(room: Room, camera: Viewpoint) -> Frame:
     canvas = _Canvas(room, camera)
     canvas.draw(room.shell, 0, inside=True)
     whole = [canvas.draw(placed, index) for index, placed in enumerate(room.contents, 1)]
@@ -25,18 +25,18 @@ def render(room: Room, camera: Camera) -> Frame:
         if placed.thing.name:
             mask = (canvas.ids == index).view(np.uint8)
             if area := cv2.countNonZero(mask):
-                clear = area >= MIN_VISIBLE * whole[index - 1]
-                rows.append((mask_box(mask), float(clear), placed.thing.name))
+                hidden = area < MIN_VISIBLE * whole[index - 1]
+                rows.append(Annotation(mask_box(mask), placed.thing.name, hidden))
                 masks.append(mask)
     rgb = cv2.GaussianBlur(canvas.rgb, (3, 3), 0.5)
     depth = 1 / np.maximum(canvas.nearness, 1e-3)
-    return Frame(rgb, "the rendered room", Detections.of(rows), depth, camera.matrix, masks)
+    return Frame(rgb, "the rendered room", GroundTruth.of(rows), depth, camera.intrinsics, masks)
 
 
 class _Canvas:
-    def __init__(self, room: Room, camera: Camera) -> None:
-        self.room, self.camera, self.matrix = room, camera, camera.matrix
-        self.rgb = np.zeros((camera.height, camera.width, 3), np.uint8)
+    def __init__(self, room: Room, camera: Viewpoint) -> None:
+        self.room, self.camera, self.matrix = room, camera, camera.intrinsics.matrix
+        self.rgb = np.zeros((*camera.intrinsics.size[::-1], 3), np.uint8)
         self.nearness = np.zeros(self.rgb.shape[:2], np.float32)  # 1 / depth
         self.ids = np.zeros(self.rgb.shape[:2], np.uint8)
 

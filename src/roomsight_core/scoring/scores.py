@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -15,11 +15,12 @@ from pycocotools.cocoeval import COCOeval
 
 from roomsight_core.types.boxes import box_iou, to_xywh
 from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 SCORE_FLOOR = 0.01
 """Detections down to this score enter a precision-recall curve."""
 Row = tuple[int, list[float], float]
-"""An image's position, a box as x, y, width, height, and its score."""
+"""An image's position, a box as x, y, width, height, and its score (0 if difficult)."""
 
 
 @dataclass(frozen=True)
@@ -85,28 +86,33 @@ class Scores:
         return self.summary(threshold) | {"threshold": threshold, "classes": each}
 
 
-def score(truths: Sequence[Detections], found: Sequence[Detections]) -> Scores:
+def score(truths: Sequence[GroundTruth], found: Sequence[Detections]) -> Scores:
     """Score each image's detections against its true boxes."""
     if len(truths) != len(found):
         raise ValueError(f"{len(truths)} images have truth but {len(found)} have detections")
     found = [_judged(truth, each) for truth, each in zip(truths, found, strict=True)]
-    wanted, answers = _by_class(truths), _by_class(found)
+    wanted = _by_class((truth.boxes, ~truth.difficult, truth.names) for truth in truths)
+    answers = _by_class((each.boxes, each.scores, each.names) for each in found)
     names = sorted({*wanted, *answers})
     return Scores({name: _class_scores(wanted[name], answers[name]) for name in names})
 
 
-def _judged(truth: Detections, found: Detections) -> Detections:
-    """Where a class may stand with no box, its detections count only on a labelled object."""
+def _judged(truth: GroundTruth, found: Detections) -> Detections:
+    """A class that is not fully labelled in a picture is judged only on its labelled objects."""
     if truth.exhaustive is None:
         return found
     known = np.array([name in truth.exhaustive for name in found.names], bool)
     return found[known | (box_iou(found.boxes, truth.boxes).max(1, initial=0) >= 0.5)]
 
 
-def _by_class(images: Sequence[Detections]) -> defaultdict[str, list[Row]]:
+def _by_class(
+    images: Iterable[tuple[np.ndarray, np.ndarray, list[str]]],
+) -> defaultdict[str, list[Row]]:
     rows = defaultdict(list)
-    for index, image in enumerate(images):
-        for box, confidence, name in image.with_boxes(to_xywh(image.boxes)):
+    for index, (boxes, scores, names) in enumerate(images):
+        for box, confidence, name in zip(
+            to_xywh(boxes).tolist(), scores.tolist(), names, strict=True
+        ):
             rows[name].append((index, box, confidence))
     return rows
 

@@ -8,9 +8,16 @@ from typing import Any
 
 import numpy as np
 
+from roomsight_core.messages.camera_info import to_camera
 from roomsight_core.messages.images import to_depth
-from roomsight_core.messages.serialization import SECOND, peek_stamp, stamp_of, typestore
-from roomsight_core.types.depth import is_calibrated, same_aspect, scaled_camera
+from roomsight_core.messages.serialization import (
+    SECOND,
+    deserialize,
+    peek_stamp,
+    stamp_of,
+)
+from roomsight_core.types.camera import PinholeCamera
+from roomsight_core.types.depth import same_aspect
 from roomsight_core.types.errors import InputError, cause
 
 KEPT_FRAMES = 10
@@ -34,7 +41,7 @@ class RgbdSync:
         self._frames.append((peek_stamp(cdr), kind, cdr))
 
     def add_info(self, kind: str, cdr: bytes) -> None:
-        self._info = typestore().deserialize_cdr(cdr, kind)
+        self._info = deserialize(cdr, kind)
 
     def trouble(self) -> str | None:
         """Why there is no 3D. A camera that never sent depth is not in trouble."""
@@ -43,7 +50,7 @@ class RgbdSync:
 
     def find(
         self, colour: Any, shape: tuple[int, ...], max_offset: float
-    ) -> tuple[np.ndarray | None, np.ndarray | None]:
+    ) -> tuple[np.ndarray | None, PinholeCamera | None]:
         """Depth and K for a colour message that decodes to `shape`, each None if there is none."""
         depth = camera = None
         try:
@@ -63,7 +70,7 @@ class RgbdSync:
         self.offset = (nearest - stamp) / SECOND
         if abs(self.offset) > max_offset:
             raise InputError(f"the nearest depth frame is {self.offset:+.1f} s from the colour")
-        message: Any = typestore().deserialize_cdr(cdr, kind)
+        message: Any = deserialize(cdr, kind)
         frames = message.header.frame_id, colour.header.frame_id
         if frames[0].lstrip("/") != frames[1].lstrip("/"):
             raise InputError(
@@ -75,14 +82,7 @@ class RgbdSync:
             raise InputError(f"{sizes}; {ALIGNED}")
         return depth
 
-    def _camera(self, shape: tuple[int, ...]) -> np.ndarray:
-        info = self._info
-        if info is None:
+    def _camera(self, shape: tuple[int, ...]) -> PinholeCamera:
+        if self._info is None:
             raise InputError("no camera_info has come")
-        camera = np.array(info.k).reshape(3, 3)
-        if not is_calibrated(camera):
-            raise InputError("camera_info has no calibration: its K is zero")
-        height, width = info.height or shape[0], info.width or shape[1]
-        if not same_aspect((height, width), shape):
-            raise InputError(f"camera_info is for {width}x{height}, not {shape[1]}x{shape[0]}")
-        return scaled_camera(camera, shape[1] / width, shape[0] / height)
+        return to_camera(self._info, (shape[1], shape[0]))

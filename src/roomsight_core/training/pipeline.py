@@ -57,7 +57,7 @@ def train(job: Job, recipe: Recipe) -> Card | None:
     classes = _classes(dataset, samples)
     long_sides = [max(sample.width, sample.height) for sample in samples]
     fractions = [
-        boxes.sizes(sample.truth.boxes[sample.truth.scores > 0])
+        boxes.sizes(sample.truth.required.boxes)
         / (side if sample.truth.exhaustive is None else side * FARTHER)
         for sample, side in zip(samples, long_sides, strict=True)
     ]
@@ -128,11 +128,11 @@ def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
 
 
 def _closed(examples: list[Example], classes: list[str], seed: int) -> list[Example]:
-    """Where an object may stand with no box, the background is replaced and cannot be taught."""
+    """With partial labels, replace the background: it may hold objects that have no box."""
     rng = np.random.default_rng(seed)
     for index, example in enumerate(examples):
         exhaustive = example.truth.exhaustive
-        if exhaustive is not None and example.truth and not exhaustive.issuperset(classes):
+        if exhaustive is not None and example.truth.names and not exhaustive.issuperset(classes):
             frame = other_background(rng, replace(example.frame, masks=example.masks()))
             examples[index] = Example(replace(frame, masks=None), True, example.sample)
     return examples
@@ -151,7 +151,7 @@ def _require_depth(dataset: Dataset, kind: str) -> None:
 
 
 def _require_objects(dataset: Dataset, split: str, samples: list[Sample]) -> None:
-    if not any(sample.truth.scores.any() for sample in samples):
+    if not any(sample.truth.required.names for sample in samples):
         raise InputError(f"{dataset.root}: the {split} split has no labelled object")
 
 

@@ -1,4 +1,4 @@
-"""Named boxes in one image."""
+"""What a detector found in one image."""
 
 from __future__ import annotations
 
@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from roomsight_core.types.boxes import as_boxes
+from roomsight_core.types.table import Table
+
+PER_DETECTION = ("boxes", "scores", "names", "boxes_3d", "track_ids", "masks")
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Detections:
     """`boxes` (N x 4: x1, y1, x2, y2 in the source image's pixels), `scores` and `names` (N each).
 
-    `Detections()` is the empty value. Index it with a mask, a slice or positions. True boxes have
-    the same type, with score 1, or score 0 for an object that is neither required nor an error to
-    find (VOC's `difficult`, COCO's `iscrowd`).
+    `Detections()` is the empty value. Index it with a mask, a slice or positions.
     """
 
     boxes: np.ndarray = field(default_factory=lambda: as_boxes([]))
@@ -26,16 +27,20 @@ class Detections:
     boxes_3d: np.ndarray | None = None
     """N x 6, given depth and a camera: x, y, z of the middle of the object's visible surface in the
     optical frame, then its extents, in metres. A row is NaN where depth is unknown."""
-    exhaustive: frozenset[str] | None = None
-    """Of true boxes: the classes whose every object has one, if that is not so of all classes."""
+    track_ids: np.ndarray | None = None
+    """N, from a tracker: the same object keeps its id from frame to frame."""
+    masks: list[np.ndarray] | None = None
+    """N, from a detector that segments. Each is boolean, and stretches over its box."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "boxes", as_boxes(self.boxes))
         object.__setattr__(self, "scores", np.asarray(self.scores, np.float32).reshape(-1))
-        if not len(self.boxes) == len(self.scores) == len(self.names):
-            raise ValueError(
-                f"{len(self.boxes)} boxes, {len(self.scores)} scores and {len(self.names)} names"
-            )
+        lengths = {name: len(values) for name, values in self._columns()}
+        if len(set(lengths.values())) > 1:
+            raise ValueError(", ".join(f"{count} {name}" for name, count in lengths.items()))
+
+    def _columns(self) -> list[tuple[str, Any]]:
+        return [(name, v) for name in PER_DETECTION if (v := getattr(self, name)) is not None]
 
     @classmethod
     def of(cls, rows: list[tuple[Any, float, str]]) -> Detections:
@@ -50,12 +55,19 @@ class Detections:
 
     def __getitem__(self, index: Any) -> Detections:
         rows = np.atleast_1d(np.arange(len(self))[index])
-        names = [self.names[row] for row in rows]
-        boxes_3d = None if self.boxes_3d is None else self.boxes_3d[rows]
-        return Detections(self.boxes[rows], self.scores[rows], names, boxes_3d, self.exhaustive)
+        chosen: dict[str, Any] = {
+            name: [values[row] for row in rows] if isinstance(values, list) else values[rows]
+            for name, values in self._columns()
+        }
+        return Detections(**chosen)
 
     def above(self, threshold: float) -> Detections:
         return self[self.scores >= threshold]
+
+    def located(self) -> Detections:
+        """Those that have a 3D box."""
+        boxes_3d = np.full((len(self), 6), np.nan) if self.boxes_3d is None else self.boxes_3d
+        return replace(self, boxes_3d=boxes_3d)[np.isfinite(boxes_3d[:, 2])]
 
     def with_boxes(self, boxes: np.ndarray) -> Detections:
         return replace(self, boxes=boxes, boxes_3d=None)
@@ -65,3 +77,13 @@ class Detections:
             {"name": name, "score": round(score, 4), "box": [round(side, 2) for side in box]}
             for box, score, name in self
         ]
+
+    def _table(self) -> Table:
+        rows = [[name, score, *(round(side) for side in box)] for box, score, name in self]
+        return Table(["name", "score", "x1", "y1", "x2", "y2"], rows)
+
+    def __repr__(self) -> str:
+        return str(self._table()) if self else "Detections()"
+
+    def _repr_html_(self) -> str:
+        return self._table().html()

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from roomsight_core.types.depth import assumed_camera
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.camera import PinholeCamera
+from roomsight_core.types.ground_truth import GroundTruth
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,15 +15,19 @@ class Frame:
     rgb: np.ndarray
     source: str = ""
     """Its file, with `#N` for frame N of a video or bag."""
-    truth: Detections | None = None
+    truth: GroundTruth | None = None
     depth: np.ndarray | None = None
     """Along the optical axis, in float metres or integer millimetres, at any resolution."""
-    camera: np.ndarray | None = None
-    """K, 3 x 3."""
+    camera: PinholeCamera | None = None
     masks: list[np.ndarray] | None = None
     """One for each true box."""
     seconds: float = 0.0
     """Since its stream began."""
 
-    def camera_or_assumed(self) -> np.ndarray:
-        return assumed_camera(*self.rgb.shape[1::-1]) if self.camera is None else self.camera
+    @property
+    def size(self) -> tuple[int, int]:
+        """Width and height."""
+        return self.rgb.shape[1], self.rgb.shape[0]
+
+    def camera_or_assumed(self) -> PinholeCamera:
+        return self.camera or PinholeCamera.assumed(*self.size)

@@ -13,10 +13,11 @@ from visualization_msgs.msg import Marker
 
 import roomsight
 from roomsight_core.io.bags.writing import write_bag
-from roomsight_core.messages.serialization import from_detections_message, stamp_of
+from roomsight_core.messages.detections import to_detections
+from roomsight_core.messages.serialization import stamp_of
 from roomsight_core.ros.node_process import node_process
 from roomsight_core.types.boxes import box_iou
-from roomsight_core.types.depth import assumed_camera
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.frame import Frame
 from ros_peer import Rig, detector_node, image_message
 
@@ -25,7 +26,7 @@ from ros_peer import Rig, detector_node, image_message
 def rig(model, photo):
     with ExitStack() as stack:
         peer = stack.enter_context(detector_node(model=str(model)))
-        yield Rig(peer, stack, Frame(photo, camera=assumed_camera(640, 360)))
+        yield Rig(peer, stack, Frame(photo, camera=PinholeCamera.assumed(640, 360)))
 
 
 @pytest.fixture(scope="module")
@@ -34,7 +35,7 @@ def detector(model):
 
 
 def answer(rig, message):
-    return from_detections_message(rig.peer.ask(rig.colour, message))
+    return to_detections(rig.peer.ask(rig.colour, message))
 
 
 def solids(rig, depth):

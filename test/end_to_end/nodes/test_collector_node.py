@@ -14,12 +14,12 @@ from geometry_msgs.msg import Twist
 from sensor_msgs.msg import BatteryState, CameraInfo, Image
 from std_msgs.msg import String
 from std_srvs.srv import Trigger
-from vision_msgs.msg import Detection2DArray
+from vision_msgs.msg import Detection2D, Detection2DArray, ObjectHypothesisWithPose
 
 from drone_collector_ros.simulator.server import Simulator
 from drone_collector_ros.store import review
-from roomsight_core.messages.serialization import SECOND, from_detections_message, stamp_of
-from roomsight_core.ros import conversions
+from roomsight_core.messages.detections import to_detections
+from roomsight_core.messages.serialization import SECOND, stamp_of
 from roomsight_core.ros.inputs import SENSOR_QOS
 from roomsight_core.scene.captures import figure
 from roomsight_core.scene.room import Placed
@@ -65,14 +65,15 @@ class Ground:
     def draw(self, name, called):
         header = self.last["camera_info"].header
         truth = self.simulator.truth_at(stamp_of(self.last["camera_info"]) / SECOND)
-        target = conversions.detection_array(
-            header, truth[truth.names.index(name)], [0]
-        ).detections[0]
+        target = Detection2D(header=header, results=[ObjectHypothesisWithPose()])
+        x1, y1, x2, y2 = truth.boxes[truth.names.index(name)].tolist()
+        target.bbox.center.position.x, target.bbox.center.position.y = (x1 + x2) / 2, (y1 + y2) / 2
+        target.bbox.size_x, target.bbox.size_y = x2 - x1, y2 - y1
         target.results[0].hypothesis.class_id = called
         with self.peer.publisher(type(target), "target") as publisher:
             self.until(publisher.get_subscription_count)
             publisher.publish(target)
-            self.until(lambda: from_detections_message(self.last["tracked"]).names == [called])
+            self.until(lambda: to_detections(self.last["tracked"]).names == [called])
 
 
 @contextmanager

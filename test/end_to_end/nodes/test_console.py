@@ -17,6 +17,9 @@ from commands import command
 from drone_collector_ros.store import review
 from drone_collector_ros.store.journal import read_pending
 from roomsight_core.io.video import DEFAULT_FPS, write_video
+from roomsight_core.messages.camera_info import camera_info_message
+from roomsight_core.messages.images import image_message
+from roomsight_core.messages.serialization import header, serialize
 from roomsight_core.scene import captures
 from roomsight_core.scene.room import furnish, products
 
@@ -160,11 +163,8 @@ def test_label_without_a_box_asks_in_the_browser(browser, frames, tmp_path):
 
 def test_a_robots_own_camera_is_captured_with_its_depth(browser, frames, tmp_path):
     from sensor_msgs.msg import CameraInfo, Image
-    from std_msgs.msg import Header
 
-    from roomsight_core.ros import conversions
     from roomsight_core.ros.player import spinning_node
-    from ros_peer import image_message
 
     arguments = "collect", "--topic", "/robot/color/image_raw", "--out", tmp_path
     with spinning_node("camera", "/robot") as node, console(browser, *arguments) as (page, _):
@@ -178,15 +178,14 @@ def test_a_robots_own_camera_is_captured_with_its_depth(browser, frames, tmp_pat
         shown = [frames[0]]
 
         def publish():
-            frame, header = shown[-1], Header(stamp=node.get_clock().now().to_msg())
+            frame, head = shown[-1], header(node.get_clock().now().nanoseconds, "")
             messages = (
-                conversions.camera_info(header, frame, [0.0] * 5),
-                image_message(frame.depth, "32FC1"),
-                image_message(frame.rgb),
+                camera_info_message(head, frame.camera, frame.size),
+                image_message(head, frame.depth, "32FC1"),
+                image_message(head, frame.rgb),
             )
             for publisher, message in zip(publishers, messages, strict=True):
-                message.header = header
-                publisher.publish(message)
+                publisher.publish(serialize(message))
 
         node.create_timer(0.05, publish)
         expect(page.locator("#state")).to_have_text("watching")
@@ -199,4 +198,4 @@ def test_a_robots_own_camera_is_captured_with_its_depth(browser, frames, tmp_pat
     for sample in review.samples(tmp_path):
         image = read_pending(sample.record).image
         assert (tmp_path / image["depth_file_name"]).exists()
-        assert image["camera_matrix"] == pytest.approx(frames[0].camera.ravel())
+        assert image["camera_matrix"] == pytest.approx(frames[0].camera.matrix.ravel())

@@ -13,7 +13,8 @@ from sensor_msgs.msg import CompressedImage
 from vision_msgs.msg import Detection2DArray, Detection3DArray, LabelInfo
 
 import roomsight
-from roomsight_core.messages.serialization import from_detections_message, typestore
+from roomsight_core.messages.detections import to_detections
+from roomsight_core.messages.serialization import typestore
 from roomsight_core.ros.parameters import PARAMETERS
 from ros_peer import detector_node, image_message
 
@@ -37,7 +38,7 @@ def expected(model, photo):
 
 
 def assert_equal(answer, expected):
-    found = from_detections_message(answer)
+    found = to_detections(answer)
     assert found.names == expected.names
     np.testing.assert_allclose(found.boxes, expected.boxes, atol=0.01)
 
@@ -104,7 +105,7 @@ def test_threshold_and_classes_change_at_run_time(peer, model, photo, expected):
     assert peer.labels[0].threshold == pytest.approx(card.threshold)
     with peer.publisher() as camera:
         assert peer.set("classes", expected.names[:1]).successful
-        assert set(from_detections_message(peer.ask(camera, message)).names) == {expected.names[0]}
+        assert set(to_detections(peer.ask(camera, message)).names) == {expected.names[0]}
         assert peer.set("threshold", 1).successful
         assert not peer.ask(camera, message).detections
         peer.until(lambda: peer.labels[-1].threshold == 1)

@@ -101,4 +101,4 @@ def test_an_uncalibrated_camera_costs_only_the_3d(setup):
     depth = image_message(rig.frame.depth, "16UC1")
     rig.stream(depth, lambda _: "K is zero" in rig.peer.status.message)
     assert rig.stream(depth, rig.peer.answers.get) not in rig.solids
-    rig.calibrate(rig.frame.camera)
+    rig.calibrate(rig.frame.camera.matrix)

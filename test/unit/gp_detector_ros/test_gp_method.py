@@ -15,18 +15,17 @@ from roomsight_core.datasets.examples import Example, TrainingData
 from roomsight_core.inference.depth_features import depth_features
 from roomsight_core.inference.input_size import InputSize
 from roomsight_core.types.boxes import as_boxes, sizes
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import GroundTruth
 
 SEEDS = st.integers(0, 10**6)
 
 
 def fitted(shapes, tolerance=1e-4, depth=None):
     """Priors for one class, from a picture that is half the paper's frame."""
-    truth = Detections(
-        [[0, 0, w / 2, h / 2] for w, h in shapes], [1] * len(shapes), ["a"] * len(shapes)
-    )
+    truth = GroundTruth([[0, 0, w / 2, h / 2] for w, h in shapes], ["a"] * len(shapes))
     frame = Frame(np.zeros((300, 400, 3), np.uint8), "", truth, depth)
     return Priors.fit(TrainingData(["a"], [Example(frame)], []), tolerance)
 
@@ -98,7 +97,7 @@ def test_a_quarter_of_the_batch_at_most_is_foreground(hits, misses):
 def test_zoom_changes_neither_paper_sizes_nor_metric_sizes(seed):
     rgb, depth = np.zeros((300, 400, 3), np.uint8), np.full((300, 400), 4000, np.uint16)
     depth[130:170, 150:230] = 2000
-    frame = Frame(rgb, "", Detections([150, 130, 230, 170], [1], ["a"]), depth)
+    frame = Frame(rgb, "", GroundTruth([150, 130, 230, 170], ["a"]), depth)
     size = InputSize(long_side=320, multiple=16, depth_stride=8)
     view = Views(["a"], size, (320, 240), True)(np.random.default_rng(seed), Example(frame))
     np.testing.assert_allclose(sizes(view.boxes) * view.to_paper, [[160, 80]], rtol=1e-4)
@@ -111,7 +110,10 @@ def test_zoom_changes_neither_paper_sizes_nor_metric_sizes(seed):
 
 
 def test_geometry_finds_the_floor_under_a_tilted_camera():
-    camera, tilt = np.array([[300, 0, 160], [0, 300, 120], [0, 0, 1.0]]), 0.5
+    camera, tilt = (
+        PinholeCamera(np.array([[300, 0, 160], [0, 300, 120], [0, 0, 1.0]]), 320, 240),
+        0.5,
+    )
     down = ((np.arange(30) + 0.5) * 8 - 120) / 300 * np.cos(tilt) + np.sin(tilt)
     cells = depth_features(np.tile(1.2 / down[:, None], (1, 40)).astype(np.float32), camera, 8)
     assert np.abs(cells[1:-1, 1:-1, 3] - 1).max() < 0.01

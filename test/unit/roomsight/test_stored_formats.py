@@ -30,4 +30,4 @@ def test_a_collected_dataset_of_format_1_opens_and_its_waiting_frames_join_it(tm
     dataset = load_dataset(root)
     assert dataset.classes == ["red mug", "jar"] and not dataset.problems
     assert [len(samples) for samples in dataset.splits.values()] == [7, 1, 1]
-    assert list(dataset.splits["test"][0].truth) == [([20, 30, 44, 60], 1, "red mug")]
+    assert list(dataset.splits["test"][0].truth) == [([20, 30, 44, 60], "red mug", False)]

@@ -11,20 +11,21 @@ from typing import Any
 
 from rosbags.highlevel import AnyReader
 
+from roomsight_core.messages.detections import to_truth
 from roomsight_core.messages.images import encoding_of, is_depth
 from roomsight_core.messages.serialization import (
     CAMERA_INFO,
     COMPRESSED_IMAGE,
     DETECTIONS,
     IMAGE,
-    TRUTH_TOPIC,
-    from_detections_message,
+    deserialize,
     stamp_of,
     typestore,
 )
-from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.ground_truth import GroundTruth
 
+TRUTH_TOPIC = "/camera/true_boxes"
 BAG_SUFFIXES = (".bag", ".mcap", ".db3")
 
 
@@ -93,16 +94,14 @@ class Bag:
             ]
             for connection, time, data in reader.messages(connections):
                 cdr = data if reader.is2 else store.ros1_to_cdr(data, connection.msgtype)
-                yield Record(
-                    connection.topic, time, cdr, store.deserialize_cdr(cdr, connection.msgtype)
-                )
+                yield Record(connection.topic, time, cdr, deserialize(cdr, connection.msgtype))
 
-    def truth(self) -> dict[int, Detections] | None:
+    def truth(self) -> dict[int, GroundTruth] | None:
         """The true boxes for each header stamp, if the bag has them."""
         if self.types.get(TRUTH_TOPIC) != DETECTIONS:
             return None
         return {
-            stamp_of(record.message): from_detections_message(record.message)
+            stamp_of(record.message): to_truth(record.message)
             for record in self.records(TRUTH_TOPIC)
         }
 

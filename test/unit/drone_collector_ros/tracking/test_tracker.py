@@ -4,9 +4,9 @@ import pytest
 from drone_collector_ros.tracking.patch import Pyramid
 from drone_collector_ros.tracking.tracker import Tracker
 from roomsight_core.scene import captures
-from roomsight_core.scene.camera import Camera
 from roomsight_core.scene.render import render
 from roomsight_core.scene.room import furnish, products
+from roomsight_core.scene.viewpoint import Viewpoint
 from roomsight_core.types.boxes import iou
 
 THING = products()[1]
@@ -25,7 +25,7 @@ def followed(frames):
     for frame in frames:
         seen = tracker.update(Pyramid(frame.rgb))
         statuses.append(seen.status)
-        fits.append(iou(seen.box, frame.truth.boxes[0]) if frame.truth else 0)
+        fits.append(iou(seen.box, frame.truth.boxes[0]) if frame.truth.names else 0)
     return np.array(statuses), np.array(fits)
 
 
@@ -38,7 +38,7 @@ def test_it_stays_on_an_object_that_turns_right_round():
 def test_it_follows_scale():
     middle = ROOM.find(THING.name).middle
     views = (
-        Camera.looking(middle + distance * np.array([1, 0, 0.3]), middle, 320, 240)
+        Viewpoint.looking(middle + distance * np.array([1, 0, 0.3]), middle, 320, 240)
         for distance in np.geomspace(1.8, 0.6, 90)
     )
     assert followed(render(ROOM, camera) for camera in views)[1][-1] > 0.75

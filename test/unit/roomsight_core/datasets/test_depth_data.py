@@ -82,7 +82,10 @@ def test_sun2012_polygons_and_merged_names(tmp_path):
     }
     class_map = parse_classes("sun2012")
     dataset = load_dataset(write(tmp_path, files), class_map=class_map)
-    assert list(dataset.splits["train"][0].truth) == [(MUG[1], 1, "chair"), (MUG[1], 1, "person")]
+    assert list(dataset.splits["train"][0].truth) == [
+        (MUG[1], "chair", False),
+        (MUG[1], "person", False),
+    ]
     assert (len(class_map.groups), len(parse_classes("nyuv2").groups)) == (18, 19)
 
 

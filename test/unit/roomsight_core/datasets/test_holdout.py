@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from layouts import MUG, write
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.holdout import hold_out
-from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import GroundTruth
 
 
 def pictures(*names):
@@ -20,7 +20,7 @@ def stills(tmp_path_factory):
 
 def samples_of(paths, classes=1):
     return [
-        Sample(path, 80, 40, Detections([MUG[1]], [1], [str(index * classes // len(paths))]))
+        Sample(path, 80, 40, GroundTruth([MUG[1]], [str(index * classes // len(paths))]))
         for index, path in enumerate(paths)
     ]
 

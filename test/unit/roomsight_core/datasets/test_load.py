@@ -17,7 +17,7 @@ def pictures(*names):
 def contents(dataset):
     return {
         split: {
-            sample.image.stem: [(name, np.round(box).tolist()) for box, _, name in sample.truth]
+            sample.image.stem: [(name, np.round(box).tolist()) for box, name, _ in sample.truth]
             for sample in samples
             if sample.usable
         }
@@ -133,7 +133,7 @@ def test_a_fault_is_named_and_costs_only_its_image(tmp_path, file, content, caus
 
 def test_labels_whose_image_is_missing_are_counted_and_named(tmp_path):
     dataset = load_dataset(write(tmp_path, {"a.xml": voc(MUG, PEN, file="gone.jpg")}))
-    assert len(dataset.splits["train"][0].truth) == 2
+    assert len(dataset.splits["train"][0].truth.names) == 2
     with pytest.raises(InputError, match=r"gone\.jpg is missing"):
         dataset.usable("train")
 
@@ -156,9 +156,12 @@ def test_boxes_follow_an_image_that_was_resized_after_labelling(tmp_path):
     assert contents(load_dataset(write(tmp_path, files))) == {"train": {"a": [MUG]}}
 
 
-def test_difficult_objects_have_score_zero(tmp_path):
+def test_difficult_objects_are_flagged(tmp_path):
     files = {"a.jpg": None, "a.xml": voc(MUG, PEN, difficult=["mug"])}
-    assert load_dataset(write(tmp_path, files)).splits["train"][0].truth.scores.tolist() == [0, 1]
+    assert load_dataset(write(tmp_path, files)).splits["train"][0].truth.difficult.tolist() == [
+        True,
+        False,
+    ]
 
 
 def test_a_half_labelled_folder_is_not_taught_as_background(tmp_path):

@@ -6,8 +6,9 @@ from roomsight_core.scene.room import products
 from roomsight_core.scene.sensor import sensed
 from roomsight_core.scene.shots import pass_by, visible_centre
 from roomsight_core.types.boxes import as_boxes
+from roomsight_core.types.camera import PinholeCamera
 
-K = np.array([[500, 0, 319.5], [0, 500, 179.5], [0, 0, 1]])
+K = PinholeCamera(np.array([[500, 0, 319.5], [0, 500, 179.5], [0, 0, 1]]), 640, 360)
 BOX = as_boxes([320, 130, 420, 230])
 
 
@@ -36,19 +37,17 @@ SOLID = (320, 130, 420, 230, 1.5)
     ids=["metres", "millimetres", "coarse", "centre hole", "hollow", "pole in front", "on a wall"],
 )
 def test_the_box_takes_the_objects_own_depth(depth):
-    np.testing.assert_allclose(
-        lift(BOX, (640, 360), depth, K), [[0.15, 0, 1.5, 0.3, 0.3, 0.02]], atol=1e-3
-    )
+    np.testing.assert_allclose(lift(BOX, depth, K), [[0.15, 0, 1.5, 0.3, 0.3, 0.02]], atol=1e-3)
 
 
 @pytest.mark.parametrize("value", [0, np.nan, np.inf, -np.inf])
 def test_no_known_depth_gives_no_3d(value):
-    assert np.isnan(lift(BOX, (640, 360), scene((*SOLID[:4], value)), K)).all()
+    assert np.isnan(lift(BOX, scene((*SOLID[:4], value)), K)).all()
 
 
 @pytest.mark.parametrize("thing", products(), ids=lambda thing: thing.name)
 def test_a_noisy_camera_places_objects_within_5_cm_at_2_m(thing):
     rng = np.random.default_rng(0)
     for frame in (frame for _ in range(4) for frame in pass_by(rng, thing, 4)):
-        solid = lift(frame.truth.boxes, (640, 360), sensed(rng, frame.depth), frame.camera)
+        solid = lift(frame.truth.boxes, sensed(rng, frame.depth), frame.camera)
         assert np.linalg.norm(solid[0, :3] - visible_centre(frame, 0)) < 0.05

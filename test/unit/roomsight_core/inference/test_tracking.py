@@ -16,11 +16,13 @@ def test_ids_survive_motion_jitter_gaps_and_order(seed, speed):
     for frame in range(40):
         present = [thing for thing in rng.permutation(3) if frame < 5 or rng.random() > 0.2]
         xs = [100 * thing + speed * frame + rng.normal(0, 1.5) for thing in present]
-        seen |= set(zip(present, tracker.update(at(*xs), frame), strict=True))
+        seen |= set(zip(present, tracker.update(at(*xs), frame).track_ids, strict=True))
     assert len(seen) == len({track for _, track in seen}) == 3
 
 
 def test_ids_are_new_after_a_long_absence_and_start_again_when_time_goes_back():
     tracker = Tracker()
-    ids = [tracker.update(at(0) if frame in (0, 30) else at(), frame) for frame in range(31)]
-    assert (ids[0], ids[30], tracker.update(at(0), 0)) == ([1], [2], [1])
+    ids = [
+        tracker.update(at(0) if frame in (0, 30) else at(), frame).track_ids for frame in range(31)
+    ]
+    assert (ids[0], ids[30], tracker.update(at(0), 0).track_ids) == ([1], [2], [1])

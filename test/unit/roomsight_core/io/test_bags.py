@@ -12,6 +12,7 @@ from roomsight_core.messages.images import to_depth, to_rgb
 from roomsight_core.messages.serialization import peek_stamp
 from roomsight_core.scene.room import products
 from roomsight_core.scene.shots import walk
+from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 
 
@@ -35,8 +36,8 @@ def test_a_bag_holds_colour_depth_camera_and_truth(recording, frames):
     ):
         assert np.array_equal(to_rgb(colour.message), frame.rgb)
         np.testing.assert_allclose(to_depth(depth.message) / 1000, frame.depth, atol=0.001)
-        assert np.array_equal(info.message.k.reshape(3, 3), frame.camera)
-        assert truth.to_json() == frame.truth.to_json() != []
+        assert np.array_equal(info.message.k.reshape(3, 3), frame.camera.matrix)
+        assert list(truth) == list(frame.truth) != []
 
 
 @pytest.mark.parametrize(("name", "storage"), [("old.bag", "sqlite3"), ("sqlite", "sqlite3")])
@@ -65,9 +66,11 @@ def test_dropped_frames_are_misses(recording):
     bag = Bag(recording)
     truth, sent = bag.truth(), [entry.frame for entry in timetable(bag, None, 1) if entry.frame]
     for frame in sent[1:]:
-        frame.found = truth[frame.bag_stamp].above(1)
+        frame.found = Detections.of(
+            [(box, 1, name) for box, name, _ in truth[frame.bag_stamp].required]
+        )
     figures = quality(Playback(sent), 0.5, truth, None)
-    assert figures["fn"] == len(truth[sent[0].bag_stamp].above(1)) > 0
+    assert figures["fn"] == len(truth[sent[0].bag_stamp].required.names) > 0
     assert figures["fp"] == 0 and figures["map50"] < 1
 
 

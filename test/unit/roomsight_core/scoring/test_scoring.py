@@ -11,12 +11,17 @@ from roomsight_core.scoring.expected import count_expected
 from roomsight_core.scoring.scores import Counts, score
 from roomsight_core.scoring.threshold import choose_threshold
 from roomsight_core.types.detections import Detections
+from roomsight_core.types.ground_truth import Annotation, GroundTruth
 
 HERE, THERE, ELSEWHERE = [0, 0, 10, 10], [20, 20, 30, 30], [50, 50, 60, 60]
 
 
 def mugs(*rows):
     return Detections.of([(box, confidence, "mug") for box, confidence in rows])
+
+
+def true_mugs(*boxes, difficult=()):
+    return GroundTruth.of(Annotation(box, "mug", box in difficult) for box in boxes)
 
 
 def random_images(seed):
@@ -26,7 +31,7 @@ def random_images(seed):
         corners = rng.uniform(0, 200, (count, 2))
         boxes = np.hstack([corners, corners + rng.uniform(30, 120, (count, 2))])
         names = rng.choice(["a", "b"], count).tolist()
-        truths.append(Detections(boxes, np.ones(count), names))
+        truths.append(GroundTruth(boxes, names))
         near = np.vstack([boxes, boxes]) + rng.uniform(-12, 12, (2 * count, 4))
         found.append(Detections(near, rng.uniform(0.1, 1, 2 * count), names + names[::-1]))
     return truths, found
@@ -48,7 +53,9 @@ def test_map_is_what_pycocotools_prints(seed):
         "categories": [{"id": ord(name)} for name in "ab"],
         "annotations": [
             row | {"id": index, "iscrowd": 0, "area": 1}
-            for index, row in enumerate(rows(truths), 1)
+            for index, row in enumerate(
+                rows([[(box, 1, name) for box, name, _ in truth] for truth in truths]), 1
+            )
         ],
     }
     coco.createIndex()
@@ -64,32 +71,32 @@ def test_map_is_what_pycocotools_prints(seed):
 def test_every_object_and_detection_is_counted_once(seed, threshold):
     truths, found = random_images(seed)
     counts = score(truths, found).counts(threshold)
-    assert counts.tp + counts.fn == sum(map(len, truths))
+    assert counts.tp + counts.fn == sum(len(truth.names) for truth in truths)
     assert counts.tp + counts.fp == sum(len(image.above(threshold)) for image in found)
 
 
 def test_voc07_takes_eleven_points():
-    truth = mugs((HERE, 1), (THERE, 1))
+    truth = true_mugs(HERE, THERE)
     found = mugs((HERE, 0.9), (ELSEWHERE, 0.8), (THERE, 0.7))
     assert score([truth], [found]).averages()["map50_voc07"] == pytest.approx((6 + 5 * 2 / 3) / 11)
 
 
 @pytest.mark.parametrize("found", [mugs((HERE, 0.8)), mugs((HERE, 0.8), (THERE, 0.9))])
 def test_a_difficult_object_is_neither_required_nor_wrong(found):
-    scores = score([mugs((HERE, 1), (THERE, 0))], [found])
+    scores = score([true_mugs(HERE, THERE, difficult=[THERE])], [found])
     assert scores.counts(0.5) == Counts(1, 0, 0)
     assert scores.averages()["map50"] == pytest.approx(1)
 
 
 def test_nothing_found_and_nothing_to_find():
-    assert score([mugs((HERE, 1))], [Detections()]).summary(0.5)["map50"] == 0
-    assert score([Detections()], [mugs((HERE, 0.9))]).summary(0.5)["map50"] is None
-    assert score([Detections()], [Detections()]).counts(0.5) == Counts()
+    assert score([true_mugs(HERE)], [Detections()]).summary(0.5)["map50"] == 0
+    assert score([GroundTruth()], [mugs((HERE, 0.9))]).summary(0.5)["map50"] is None
+    assert score([GroundTruth()], [Detections()]).counts(0.5) == Counts()
 
 
 @pytest.mark.parametrize(("alarm", "hit"), [(0.1, 0.4), (0.6, 0.9)])
 def test_the_threshold_lies_well_between_alarms_and_hits(alarm, hit):
-    scores = score([mugs((HERE, 1))] * 9, [mugs((HERE, hit), (THERE, alarm))] * 9)
+    scores = score([true_mugs(HERE)] * 9, [mugs((HERE, hit), (THERE, alarm))] * 9)
     assert choose_threshold(scores) == pytest.approx((alarm + hit) / 2, abs=0.03)
 
 
@@ -99,7 +106,7 @@ def test_expected_class():
 
 
 def test_an_object_that_may_stand_unlabelled_is_no_false_alarm():
-    truth = Detections([0, 0, 10, 10], [1], ["mug"], exhaustive=frozenset(["mug"]))
+    truth = GroundTruth([0, 0, 10, 10], ["mug"], exhaustive=frozenset(["mug"]))
     boxes = [[50, 50, 60, 60], [0, 0, 10, 10], [70, 70, 80, 80]]
     found = Detections(boxes, [0.9] * 3, ["jar", "jar", "mug"])
     assert score([truth], [found]).counts(0.5).fp == 2

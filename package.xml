@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>roomsight</name>
-  <version>0.2.0</version>
+  <version>0.3.0</version>
   <description>Train a detector for your own objects in minutes, and run it on a small CPU.</description>
   <maintainer email="maintainers@roomsight.invalid">roomsight maintainers</maintainer>
   <license>Apache-2.0</license>

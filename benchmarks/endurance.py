@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 import psutil
 
-from roomsight.replay import replay
+from roomsight.report.runs import NODE, run_models
 from roomsight_core.io.bags.reading import Bag
 from roomsight_core.io.bags.writing import write_bag
 from roomsight_core.scene.room import products
@@ -31,7 +31,11 @@ def enlarged(frame):
 def watch(megabytes):
     while True:
         time.sleep(10)
-        megabytes += [node.memory_info().rss / 1e6 for node in psutil.Process().children()]
+        megabytes += [
+            node.memory_info().rss / 1e6
+            for node in psutil.Process().children(recursive=True)
+            if NODE in node.cmdline()
+        ]
 
 
 if __name__ == "__main__":
@@ -41,7 +45,7 @@ if __name__ == "__main__":
         path = Path(scratch, "short.mcap")
         write_bag(map(enlarged, walk(np.random.default_rng(1), products(), FRAMES)), path, 30)
         threading.Thread(target=watch, args=[megabytes], daemon=True).start()
-        (run,) = replay([model], Bag(path), fps, round(60 * minutes * fps / FRAMES))
+        (run,) = run_models([model], Bag(path), fps, round(60 * minutes * fps / FRAMES))
     print(run.figures)
     latencies = [frame.latency for frame in run.playback.frames if frame.latency]
     thirds = [round(1000 * np.percentile(part, 99), 1) for part in np.array_split(latencies, 3)]

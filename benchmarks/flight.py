@@ -15,7 +15,6 @@ import cv2
 import numpy as np
 
 from drone_collector_ros.labelling.refining import refine, segmenter
-from drone_collector_ros.session.capture import CaptureSession
 from drone_collector_ros.session.drone import DroneSession
 from drone_collector_ros.simulator.faults import Faults
 from drone_collector_ros.simulator.operator import Operator
@@ -65,9 +64,9 @@ if __name__ == "__main__":
     seed, names = int(sys.argv[1]), [thing.name for thing in products(4)]
     simulator = Simulator(Faults(video_delay=0.5, loss=0.03), seed=seed)
     with tempfile.TemporaryDirectory() as scratch, closing(simulator):
-        capture = CaptureSession(Path(scratch), 0.5, parse_rates("none"))
-        with closing(DroneSession(capture, simulator.address)) as station:
-            operator = Operator(station, simulator)
+        session = DroneSession(Path(scratch), 0.5, parse_rates("none"), simulator.address)
+        with closing(session):
+            operator = Operator(session, simulator)
             operator.take_off()
             for pattern in sys.argv[2:] or ["orbit"]:
                 flown(operator, simulator, names[seed % 3], pattern)

@@ -1,6 +1,7 @@
 <launch>
   <arg name="model" description="The model's folder."/>
-  <arg name="detector" default="dunet" description="gp_detector runs GP-Faster and DGP-Faster.">
+  <arg name="detector" default="dunet" description="Which node: detector runs any kind of model.">
+    <choice value="detector"/>
     <choice value="dunet"/>
     <choice value="gp_detector"/>
   </arg>

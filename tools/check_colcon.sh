@@ -13,7 +13,7 @@ set +u
 test -f install/roomsight/share/ament_index/resource_index/packages/roomsight
 "$1/bin/python" -c 'import roomsight, sys; sys.exit("/install/" not in roomsight.__file__)'
 install/roomsight/lib/roomsight/roomsight --help >/dev/null
-for node in bag collector dunet gp_detector overlay; do
+for node in bag collector detector dunet gp_detector overlay; do
   test -x "install/roomsight/lib/roomsight/${node}_node"
 done
 diff -r src/roomsight/launch install/roomsight/share/roomsight/launch

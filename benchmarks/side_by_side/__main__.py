@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import argparse
+import logging
 import os
 import sys
 from pathlib import Path
 
 from roomsight_core.types.errors import InputError
-from roomsight_core.utils.logs import say
+from roomsight_core.utils.logs import logger
 from side_by_side.node import measure_node
 from side_by_side.plan import contests
 from side_by_side.report import write_docs
@@ -33,13 +34,15 @@ def main() -> None:
     runner.train_all([task for contest in plan for task in contest.tasks], given.cores)
     outcomes = []
     for contest in plan:
-        say(f"Timing on {contest.name}")
+        logger.info(f"Timing on {contest.name}")
         timings = runner.time_calls(contest.tasks)
         outcomes.append((contest, list(map(result_of, contest.tasks, timings))))
     print(write_docs(given.docs, outcomes, measure_node(plan[0].tasks[0])))
 
 
 if __name__ == "__main__":
+    logging.basicConfig(format="%(message)s")
+    logger.setLevel(logging.INFO)
     try:
         main()
     except InputError as error:

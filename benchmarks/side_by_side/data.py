@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from roomsight.evaluation import choose_samples
+from roomsight.api.evaluation import choose_samples
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.datasets.sources import sample_frame

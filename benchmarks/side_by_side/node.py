@@ -18,11 +18,12 @@ from vision_msgs.msg import Detection2DArray
 
 from contenders import Task
 from roomsight import Detector
-from roomsight.replay import replay
+from roomsight.report.runs import NODE, run_models
 from roomsight_core.io.bags.reading import Bag
 from roomsight_core.io.bags.writing import write_bag
 from roomsight_core.io.images import read_image
 from roomsight_core.ros.inputs import SENSOR_QOS
+from roomsight_core.ros.isolation import isolate
 from roomsight_core.ros.node_process import node_process
 from roomsight_core.ros.player import PATIENCE, spinning_node
 from roomsight_core.types.errors import InputError
@@ -33,6 +34,7 @@ SIZE, FPS, PICTURES, FRAMES, STARTS = (640, 480), 30, 60, 900, 5
 
 
 def measure_node(task: Task) -> dict[str, float]:
+    isolate()
     model = task.folder / "model"
     pictures = spread(task.pictures("test"), PICTURES)
     frames = [Frame(cv2.resize(read_image(each.path), SIZE)) for each in pictures]
@@ -40,7 +42,7 @@ def measure_node(task: Task) -> dict[str, float]:
         path = Path(scratch, "frames.mcap")
         write_bag(frames, path, FPS)
         bag = Bag(path)
-        (run,) = replay([model], bag, FPS, FRAMES // len(frames))
+        (run,) = run_models([model], bag, FPS, FRAMES // len(frames))
         starts = [_first_detection(model, bag) for _ in range(STARTS)]
     detector = Detector(model)
 
@@ -73,7 +75,7 @@ def _first_detection(model: Path, bag: Bag) -> float:
         camera = node.create_publisher(Image, "image", SENSOR_QOS)
         node.create_subscription(Detection2DArray, "detections", lambda _: answered.set(), 1)
         start = time.monotonic()
-        with node_process("dunet_ros.node", "/starting", {"model": str(model)}) as detector:
+        with node_process(NODE, "/starting", {"model": str(model)}) as detector:
             while not answered.wait(1 / FPS):
                 detector.check_alive()
                 if time.monotonic() - start > PATIENCE:

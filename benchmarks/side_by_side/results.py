@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from contenders import CONTENDERS, RESULT_FILE, Contender, Task
-from roomsight_core.inference.card import read_card
+from roomsight_core.inference.graph_model import GraphCard
 from roomsight_core.scoring.scores import score
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.ground_truth import GroundTruth
@@ -43,5 +43,5 @@ def result_of(task: Task, timing: dict[str, float]) -> Result:
     accuracy = averages["map50"], averages["map50_95"]
     runtime = CONTENDERS[task.name].runtime
     if CONTENDERS[task.name].ours:
-        runtime = runtime.replace("int8", read_card(task.folder / "model").graph)
+        runtime = runtime.replace("int8", GraphCard.read(task.folder / "model").graph)
     return Result(task.name, runtime, task.minutes, saved["seconds"] / 60, *accuracy, **timing)

@@ -18,7 +18,7 @@ import numpy as np
 
 from contenders import ANSWER, CONTENDERS, RESULT_FILE, Task
 from roomsight_core.types.errors import InputError
-from roomsight_core.utils.logs import say
+from roomsight_core.utils.logs import logger
 
 ROUNDS = 7
 # roomsight's training has glibc keep freed memory, so the peers get the same.
@@ -48,7 +48,7 @@ class Runner:
     def train(self, task: Task, cores: list[int]) -> None:
         if (task.folder / RESULT_FILE).exists():
             return
-        say(f"Training on {task.folder.parent.name}: {task.folder.name}")
+        logger.info(f"Training on {task.folder.parent.name}: {task.folder.name}")
         shutil.rmtree(task.folder, ignore_errors=True)
         task.folder.mkdir()
         with (task.folder / "train.log").open("w") as log:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from drone_collector_ros.session.targets import INTERVAL
+from drone_collector_ros.session.samplers import INTERVAL
 
 
 class Settings(BaseModel):

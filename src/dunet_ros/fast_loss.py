@@ -7,9 +7,9 @@ import torch
 from torch.nn import functional
 from torchvision.ops import generalized_box_iou_loss
 
-CELLS_AN_OBJECT = 10
-OVERLAP_POWER = 6
-BOX_WEIGHT = 4.0
+CELLS_AN_OBJECT = 10  # the assignment's top k
+OVERLAP_POWER = 6  # the assignment's beta
+BOX_WEIGHT = 4.0  # against the class loss
 
 
 def aligned_losses(
@@ -45,7 +45,7 @@ def false_positives(logits: torch.Tensor, cells: torch.Tensor, truth: torch.Tens
 def unknown_logits(
     cells: torch.Tensor, regions: torch.Tensor, open_classes: torch.Tensor
 ) -> torch.Tensor:
-    """Those of the classes that may stand in a region with no box. `open_classes` is batch x
+    """Those of the classes that may be unlabelled in a region. `open_classes` is batch x
     regions x classes."""
     return open_classes.mT @ _inside(cells, regions).float() > 0
 

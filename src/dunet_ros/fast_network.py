@@ -10,12 +10,12 @@ from torch import nn
 from dunet_ros.network import DenseBlock, DenseUpscaled
 
 STRIDES = (8, 16, 32, 64)
-LAYERS = (1, 4, 4, 1)
-STEM = 32
-GROWTHS = (32, 48, 64, 32)
-BOTTLENECK = 32
-WIDTH = 64
-OBJECT_PRIOR = 0.01
+LAYERS = (1, 4, 4, 1)  # in each dense block
+STEM = 32  # channels
+GROWTHS = (32, 48, 64, 32)  # channels that a layer of each block adds
+BOTTLENECK = 32  # channels
+WIDTH = 64  # channels
+OBJECT_PRIOR = 0.01  # an untrained cell's total score, as in RetinaNet
 FIRST_SIZE = 4  # strides: an untrained cell's box
 
 

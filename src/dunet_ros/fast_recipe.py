@@ -19,10 +19,10 @@ from roomsight_core.training.muon import Muon
 from roomsight_core.training.recipe import Recipe, Settings
 from roomsight_core.types.boxes import sizes
 
-LONG_SIDES = (320, 1280)
+LONG_SIDES = (320, 1280)  # pixels: the range of the input
 SMALL_OBJECT = 20  # input pixels: the least that all but a tenth of the objects should have
-MIN_CROP = 128
-BATCH_PIXELS = 16 * 192**2
+MIN_CROP = 128  # pixels: two of the coarsest cells
+BATCH_PIXELS = 16 * 192**2  # the same for every size of crop, so that steps cost the same
 MUON_RATE, ADAM_RATE = 0.03, 0.015
 WEIGHT_DECAY = 0.02
 WARM_UP_STEPS = 30

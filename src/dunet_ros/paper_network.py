@@ -11,12 +11,12 @@ from torchvision.models.detection.ssd import SSDHead
 
 from dunet_ros.network import DenseBlock, DenseUpscaled
 
-SIDE = 320
+SIDE = 320  # pixels
 STRIDES = (4, 8, 16, 32)
-LAYERS = (5, 7, 7, 7)
-STEM = (64, 64, 128)
-GROWTH = 32
-WIDTH = 256
+LAYERS = (5, 7, 7, 7)  # in each dense block
+STEM = (64, 64, 128)  # channels
+GROWTH = 32  # channels that a layer adds
+WIDTH = 256  # channels of a transition
 SCALES = [0.035, 0.075, 0.22, 0.45, 0.75]  # of the side; the last only closes the range
 RATIOS = [2, 3]  # each also inverted, beside the two squares
 

@@ -21,8 +21,8 @@ from roomsight_core.training.recipe import Recipe, Settings
 
 GPU_BATCH = 8  # the authors'
 CPU_BATCH = 2  # a CPU sees a few images a second, and learns more from more steps
-NEGATIVES_A_POSITIVE = 3
-BACKGROUND_SHARE = 0.15
+NEGATIVES_A_POSITIVE = 3  # SSD's
+BACKGROUND_SHARE = 0.15  # of pictures, if some show no object
 PEAK_RATE = 5e-4
 WARM_UP_STEPS = 50
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from roomsight_core.types.errors import InputError
 
-SHORT_SIDE, LONG_SIDE = 600, 1000
+SHORT_SIDE, LONG_SIDE = 600, 1000  # pixels
 BASE_SIZE = 8  # b_s
 RATIOS = (0.5, 1.0, 2.0)  # height over width
 FASTER_RCNN_SIDES = [128.0, 256.0, 512.0]

@@ -14,9 +14,9 @@ from torch import nn
 from torch.nn import functional
 
 from roomsight_core.pretrained.hub import WEIGHTS_FILE, hub_file
-from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.errors import InputError, argument, cause
 
-POSITION_GRID = 24
+POSITION_GRID = 24  # cells a side: about the largest input's
 
 
 class Backbone(nn.Module):
@@ -121,7 +121,7 @@ def _pretrained(name: str, weights: Path | None) -> Any:
         raise InputError(f"timm has no backbone {name!r}")
     if weights and not weights.is_file():
         raise InputError(f"{weights}: no such file")
-    otherwise = "give a file with --set weights=FILE"
+    otherwise = f"give the file as `weights` in {argument('set')}"
     try:
         repository = "" if weights else str(timm.get_pretrained_cfg_value(name, "hf_hub_id"))
     except RuntimeError as error:

@@ -17,7 +17,7 @@ from gp_detector_ros.network import FasterRcnn
 from gp_detector_ros.recipe import GpRecipe
 from gp_detector_ros.views import View, Views
 
-BATCH = 8
+BATCH = 8  # views: one new, the others kept
 MEMORY, MIN_KEPT = 2 * 2**30, 2**28  # bytes: for the examples and the kept views; for the views
 NO_DEPTH_SHARE = 0.25  # of views, so that the model works when depth is missing
 WEIGHT_DECAY = 0.05

@@ -9,13 +9,13 @@ from torchvision.ops import roi_align
 
 from roomsight_core.inference.depth_features import DEPTH_CHANNELS
 
-PAPER_GRID = 7
-WIDTH = 128
-GRID = 5
+PAPER_GRID = 7  # bins a side of an RoI
+WIDTH = 128  # channels of the neck
+GRID = 5  # bins a side, in the light head
 CONTEXT = 1.25  # a light head sees this much more than its RoI
-HIDDEN = 512
+HIDDEN = 512  # units
 DROPOUT = 0.1
-DEPTH_WIDTH = 32
+DEPTH_WIDTH = 32  # channels
 
 
 class PaperHead(nn.Module):

@@ -1,10 +1,11 @@
 """`gp_detector_node`."""
 
+from roomsight_core.inference.graph_model import graph_loader
 from roomsight_core.ros.detector_node import run
 
 
 def main() -> None:
-    run("gp_detector", kinds=("gp-faster", "dgp-faster"))
+    run("gp_detector", graph_loader("gp-faster", "dgp-faster"))
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 from gp_detector_ros.anchors import RATIOS, mesh
 from gp_detector_ros.priors import Priors
 
-MAX_CLASSES = 35
+MAX_CLASSES = 35  # with the anchors, a grid of 6 x 6
 PANEL = 2.6  # inches
 
 

@@ -9,7 +9,7 @@ from torchvision.models.detection._utils import _topk_min
 from torchvision.models.detection.rpn import RegionProposalNetwork, RPNHead
 from torchvision.ops import clip_boxes_to_image, nms
 
-NMS_IOU = 0.7
+NMS_IOU = 0.7  # Faster R-CNN's
 
 
 class Proposals(nn.Module):

@@ -24,7 +24,7 @@ from roomsight_core.inference.input_size import InputSize
 from roomsight_core.training.job import PRIORS_FILE
 from roomsight_core.training.recipe import Recipe
 
-BACKGROUND_SHARE = 0.15
+BACKGROUND_SHARE = 0.15  # of views, if the user gave backgrounds
 
 
 class GpRecipe(Recipe):

@@ -1,4 +1,4 @@
-"""Detect this room's objects: `roomsight.Detector(model)(rgb)`."""
+"""Show a robot an object, and find it again: `label`, `train`, `evaluate`, `Detector`, `draw`."""
 
 from __future__ import annotations
 
@@ -6,22 +6,52 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from roomsight_core.inference.detector import Detector
-    from roomsight_core.types.detections import Detections
-    from roomsight_core.types.errors import InputError
+    from roomsight.api.bags import make_bag as make_bag
+    from roomsight.api.collecting import collect as collect
+    from roomsight.api.collecting import download as download
+    from roomsight.api.collecting import label as label
+    from roomsight.api.collecting import refine as refine
+    from roomsight.api.datasets import dataset_info as dataset_info
+    from roomsight.api.demonstration import demo as demo
+    from roomsight.api.detection import detect as detect
+    from roomsight.api.detector import Detector as Detector
+    from roomsight.api.evaluation import evaluate as evaluate
+    from roomsight.api.pictures import draw as draw
+    from roomsight.api.pictures import read_image as read_image
+    from roomsight.api.replaying import replay as replay
+    from roomsight.api.training import train as train
+    from roomsight_core.types.detections import Detections as Detections
+    from roomsight_core.types.errors import InputError as InputError
 
-__version__ = "0.2.0"
-__all__ = ["Detections", "Detector", "InputError"]
+__version__ = "0.3.0"
 
 # Imported on first use, so that the command starts without NumPy and OpenCV.
 _HOMES = {
-    "Detections": "types.detections",
-    "Detector": "inference.detector",
-    "InputError": "types.errors",
+    "Detector": "roomsight.api.detector",
+    "Detections": "roomsight_core.types.detections",
+    "InputError": "roomsight_core.types.errors",
+    "label": "roomsight.api.collecting",
+    "refine": "roomsight.api.collecting",
+    "collect": "roomsight.api.collecting",
+    "download": "roomsight.api.collecting",
+    "dataset_info": "roomsight.api.datasets",
+    "train": "roomsight.api.training",
+    "evaluate": "roomsight.api.evaluation",
+    "detect": "roomsight.api.detection",
+    "make_bag": "roomsight.api.bags",
+    "replay": "roomsight.api.replaying",
+    "demo": "roomsight.api.demonstration",
+    "draw": "roomsight.api.pictures",
+    "read_image": "roomsight.api.pictures",
 }
+__all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'roomsight' has no attribute {name!r}")
-    return getattr(import_module(f"roomsight_core.{_HOMES[name]}"), name)
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

@@ -8,7 +8,7 @@ import torch
 import roomsight
 from commands import run_json
 from gp_detector_ros.backbones import Transformer
-from roomsight.kinds import recipe_for
+from roomsight.registry import recipe_for
 from roomsight_core.datasets.examples import TrainingData, load_examples
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.export.graphs import Eager, export
@@ -16,11 +16,11 @@ from roomsight_core.inference.runtimes import OpenVino
 from roomsight_core.training.job import MODEL_FILES, Job, parse_changes
 
 
-def test_the_model_learns_and_works_with_or_without_depth(dgp_model, rooms):
+def test_depth_helps_and_the_model_works_without_it(dgp_model, rooms):
     with_depth, without = (
         run_json("eval", dgp_model, rooms, flag) for flag in ("--depth", "--no-depth")
     )
-    assert with_depth["map50"] != without["map50"]
+    assert with_depth["map50"] > without["map50"] + 0.05
     assert min(with_depth["map50"], without["map50"]) > 0.3
 
 

@@ -22,6 +22,7 @@ from roomsight_core.io.video import DEFAULT_FPS, read_video, write_video
 from roomsight_core.scene import captures
 from roomsight_core.scene.room import furnish, products
 from roomsight_core.types.boxes import iou
+from roomsight_core.types.ground_truth import Annotation
 
 THING = products()[1]
 ROOM = furnish(np.random.default_rng(21), [THING], look_alikes=0)
@@ -86,7 +87,7 @@ def test_no_wrong_box_is_saved(sam, event, tmp_path):
         )
         frames = list(captures.crossing(room, THING.name, 100, walker))
     write_video((frame.rgb for frame in frames), tmp_path / "a.mp4", DEFAULT_FPS)
-    drawn = [(frames[0].truth.boxes[0], "tin")]
+    drawn = [Annotation(frames[0].truth.boxes[0], "tin")]
     rows = label(Recording(tmp_path / "a.mp4", every=10), drawn, tmp_path / "out", sam)["frames"]
     assert 4 <= sum(row["box"] is not None for row in rows) < len(rows)
     for row in filter(lambda row: row["box"], rows):
@@ -97,7 +98,7 @@ def test_a_capture_refined_after_a_stop_is_completed_by_repeating_it(
     sam, arc, video, tmp_path, monkeypatch
 ):
     arguments, add = (
-        (Recording(video, every=30), [(arc[0].truth.boxes[0], "tin")], tmp_path, sam),
+        (Recording(video, every=30), [Annotation(arc[0].truth.boxes[0], "tin")], tmp_path, sam),
         Journal.add,
     )
 
@@ -128,7 +129,7 @@ def test_two_boxes_in_a_bag_with_depth(sam, tmp_path):
     )
     frames = list(captures.orbit(room, THING.name, 16, laps=0.01))
     write_bag(frames, tmp_path / "a.mcap", 30)
-    drawn = [(np.array(box), name) for box, name, _ in frames[0].truth]
+    drawn = [Annotation(np.array(box), name) for box, name, _ in frames[0].truth]
     label(Recording(tmp_path / "a.mcap", rates={"none": 1}), drawn, tmp_path / "out", sam)
     samples = load_dataset(tmp_path / "out").splits["train"]
     for sample, frame in zip(samples, (frames[0], frames[15]), strict=True):

@@ -12,11 +12,12 @@ from safetensors.torch import load_file
 
 from commands import command, refusal, run, run_json
 from layouts import MUG, PEN, voc, write
-from roomsight.kinds import recipe_for
+from roomsight.registry import recipe_for
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.datasets.sources import read_frames
+from roomsight_core.export import deploying
 from roomsight_core.io.video import DEFAULT_FPS, write_video
-from roomsight_core.training import finish, loop, pipeline
+from roomsight_core.training import loop, pipeline
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.distributed import ProcessGroup
 from roomsight_core.training.job import MODEL_FILES, PRIORS_FILE, Job
@@ -45,16 +46,16 @@ def test_the_model_learns_rooms_that_it_has_not_seen(model, rooms):
 
 def test_a_resumed_training_equals_an_unbroken_one(photos, tmp_path, monkeypatch):
     train(photos, tmp_path / "unbroken", 6)
-    show = loop._Display.show
+    show = loop._report
 
-    def interrupted(self, history, progress):
+    def interrupted(display, history, progress):
         if history.step == 3:
             raise KeyboardInterrupt
-        show(self, history, progress)
+        show(display, history, progress)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(loop, "CHECKPOINT_SECONDS", 0)
-        patch.setattr(loop._Display, "show", interrupted)
+        patch.setattr(loop, "_report", interrupted)
         train(photos, tmp_path / "resumed", 6)
     with pytest.raises(ValueError, match="other data or settings"):
         train(photos, tmp_path / "resumed", 6, seed=1)
@@ -91,24 +92,25 @@ def test_backgrounds_come_from_folders_videos_and_bags(photos, tmp_path):
     assert card.recipe["background_images"] == 3 * 11
 
 
-def test_a_costly_quantisation_falls_back_to_float(model, rooms, tmp_path, monkeypatch, capsys):
+def test_a_costly_quantisation_falls_back_to_float(model, rooms, tmp_path, monkeypatch, caplog):
     def trained(recipe, *_):
         recipe.network.load_state_dict(load_file(model / "weights.safetensors"))
         checkpoint = tmp_path / "model.checkpoint"
         checkpoint.touch()
         return loop.History()
 
-    quantize = finish.quantize
+    caplog.set_level("INFO", "roomsight")
+    quantize = deploying.quantize
     monkeypatch.setattr(pipeline, "fit", trained)
     monkeypatch.setattr(
-        finish,
+        deploying,
         "quantize",
         lambda a, inputs, *rest: quantize(a, [{"image": inputs[0]["image"] * 0 + 128}], *rest),
     )
     card = train(rooms, tmp_path / "model", 1)
     assert card.graph == "float"
     assert card.scores["map50"] == card.scores["map50_by_graph"]["float"] > 0.7
-    assert "uses the float graph" in capsys.readouterr().err
+    assert "uses the float graph" in caplog.text
 
 
 def test_a_diverged_training_writes_no_model(photos, tmp_path, monkeypatch):
@@ -176,7 +178,7 @@ def test_two_processes_train_one_model_under_torchrun(photos, tmp_path):
     assert {path.name for path in tmp_path.iterdir()} == {"photos", "two"}
 
 
-def average_in_a_team(rank, port):
+def average_in_a_group(rank, port):
     os.environ.update(
         RANK=str(rank),
         WORLD_SIZE="2",
@@ -184,17 +186,17 @@ def average_in_a_team(rank, port):
         MASTER_PORT=str(port),
         GLOO_SOCKET_IFNAME="lo",
     )
-    group, weights = ProcessGroup(torch.device("cpu")), [torch.zeros(2, 3).T, torch.zeros(1)]
-    weights[0].grad = torch.arange(6.0).view(2, 3).T * (1 + 2 * rank)
-    weights[1].grad = torch.ones(1) if rank else None
-    assert group.average(weights, 5.0 + rank) == 5
-    assert weights[0].grad.T.flatten().tolist() == [0, 2, 4, 6, 8, 10] and weights[1].grad == 0.5
+    group, layer = ProcessGroup(torch.device("cpu")), torch.nn.Linear(2, 1)
+    shared = group.synchronized(layer)
+    shared(torch.tensor([1.0, 2.0]) * (1 + 2 * rank)).backward()
+    assert layer.weight.grad.tolist() == [[2, 4]]
+    assert group.main_clock(5.0 + rank) == 5
     assert group.broadcast(b"" if rank else b"checkpoint") == b"checkpoint"
     assert group.all_equal("same") and not group.all_equal(str(rank))
     group.close()
 
 
-def test_a_team_shares_gradients_time_and_checkpoint():
+def test_a_process_group_shares_gradients_time_and_checkpoint():
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
-    torch.multiprocessing.spawn(average_in_a_team, (port,), 2)
+    torch.multiprocessing.spawn(average_in_a_group, (port,), 2)

@@ -6,37 +6,35 @@ import threading
 from contextlib import closing
 from pathlib import Path
 
-import numpy as np
-
 from drone_collector_ros.console.server import Console, announce
-from drone_collector_ros.session.capture import CaptureSession
-from drone_collector_ros.session.station import BY_HAND, Station
+from drone_collector_ros.session.capture import BY_HAND, LiveSession
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.ground_truth import Annotation
 
 
-class _Still(Station):
+class _Prompt(LiveSession):
+    """Its stream is one frame, and Start only ends the question."""
+
     mode = "still"
 
-    def __init__(self, capture: CaptureSession) -> None:
-        super().__init__(capture)
+    def __init__(self, out: Path, rates: dict[str, float]) -> None:
+        super().__init__(out, 0, rates)
         self.answered = threading.Event()
 
     def start(self, pattern: str = BY_HAND, clearance: bool = False) -> None:
-        if not self.capture.targets:
+        if not self.status().targets:
             raise InputError("draw a box first")
         self.answered.set()
 
 
 def ask_for_boxes(
     frame: Frame, out: Path, rates: dict[str, float], browser: bool
-) -> list[tuple[np.ndarray, str]]:
-    """The user may change `rates` too."""
-    with (
-        closing(_Still(CaptureSession(out, 0, rates))) as station,
-        closing(Console(station)) as console,
-    ):
-        station.capture.see(frame)
+) -> tuple[list[Annotation], dict[str, float]]:
+    """Also the filters' rates, which the user may have changed."""
+    with closing(_Prompt(out, rates)) as session, closing(Console(session)) as console:
+        session.see(frame)
         announce(console, browser)
-        station.answered.wait()
-        return station.capture.drawn()
+        session.answered.wait()
+        status = session.status()
+    return [Annotation(state.box.round(1), name) for name, state in status.targets], status.rates

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import json
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated, Any
 
@@ -12,16 +13,16 @@ import numpy as np
 from aiohttp import WSMsgType, web
 from pydantic import BaseModel, ConfigDict, Field
 
+from drone_collector_ros.console.status import page_status
 from drone_collector_ros.flight import limits
 from drone_collector_ros.flight.state import Motion
-from drone_collector_ros.session.capture import SHOWN_SIDE, FrozenFrame
-from drone_collector_ros.session.station import BY_HAND, Station
+from drone_collector_ros.session.capture import BY_HAND, CaptureSession
+from drone_collector_ros.session.frame_buffer import SHOWN_SIDE, FrozenFrame
 from drone_collector_ros.store import review
-from drone_collector_ros.store.filter_rates import checked_rates
 from roomsight_core.io.images import encode_jpeg, shrunk
 from roomsight_core.types.errors import InputError, cause
 
-FRAME_SECONDS, STATUS_SECONDS = 0.015, 0.2
+FRAME_SECONDS, STATUS_SECONDS = 0.015, 0.2  # between looks for a new frame, and between reports
 PAGE_SAMPLES = 48
 FULL_STICKS = np.array([limits.MAX_SPEED] * 3 + [limits.MAX_TURN])
 SLOW = ("draw", "samples", "delete")
@@ -47,8 +48,10 @@ class Message(BaseModel):
 
 
 class Connection:
-    def __init__(self, station: Station, socket: web.WebSocketResponse) -> None:
-        self._station, self._socket = station, socket
+    def __init__(
+        self, session: CaptureSession, trouble: Callable[[], str], socket: web.WebSocketResponse
+    ) -> None:
+        self._session, self._trouble, self._socket = session, trouble, socket
         self._frozen: FrozenFrame | None = None
         self._shown, self._ready = -1, True
 
@@ -68,11 +71,10 @@ class Connection:
         reported = 0.0
         with suppress(ConnectionError):
             while True:
-                recent = self._station.capture.recent
-                seen = recent[-1] if recent else None
+                seen = self._session.buffer.newest if self._session.buffer else None
                 due = seen and seen.index != self._shown and self._ready and not self._frozen
                 if due or time.monotonic() - reported > STATUS_SECONDS:
-                    status = self._station.status() | {"size": seen and seen.size}
+                    status = page_status(self._session, self._trouble())
                     await self._socket.send_json({"status": status})
                     reported = time.monotonic()
                 if seen and due:
@@ -95,46 +97,46 @@ class Connection:
                 await self._socket.send_str(json.dumps(reply))
 
     def _act(self, message: Message) -> Any:
-        station, capture = self._station, self._station.capture
+        session = self._session
         match message.do:
             case "operate":
                 sticks = message.sticks and Motion(*(FULL_STICKS * message.sticks).tolist())
-                station.operate(sticks, message.hold)
+                session.operate(sticks, message.hold)
             case "takeoff" | "land" | "emergency":
-                station.command(message.do)
+                session.command(message.do)
             case "shown":
                 self._ready = True
             case "freeze":
-                station.stop()  # no pattern flies on behind a frozen picture
-                self._frozen = capture.held_at(None)
+                session.stop()  # no pattern flies on behind a frozen picture
+                self._frozen = session.freeze()
                 return encode_jpeg(shrunk(self._frozen.frame.rgb, SHOWN_SIDE))
             case "thaw":
                 self._frozen, self._shown = None, -1
             case "draw":
                 if not self._frozen:
                     raise InputError("freeze the picture first")
-                station.draw(self._frozen, np.array(message.box), message.name, message.add)
+                session.draw(self._frozen, np.array(message.box), message.name, message.add)
                 self._frozen, self._shown = None, -1
                 return {"drawn": True}
             case "start":
-                station.start(message.pattern, message.clearance)
+                session.start(message.pattern, message.clearance)
             case "stop":
-                station.stop()
+                session.stop()
             case "finish":
-                station.stop()
-                capture.clear()
+                session.stop()
+                session.finish()
             case "rates":
-                capture.rates.update(checked_rates(capture.rates | message.rates))
+                session.set_rates(message.rates)
             case "samples" | "delete":
                 if message.do == "delete":
-                    review.delete(capture.root, message.file)
+                    review.delete(session.root, message.file)
                 return self._samples(message.page)
             case _:
                 raise InputError(f"there is no command {message.do!r}")
         return None
 
     def _samples(self, page: int) -> dict[str, Any]:
-        listed = review.samples(self._station.capture.root)
+        listed = review.samples(self._session.root)
         pages = max(1, -(-len(listed) // PAGE_SAMPLES))
         page = min(page, pages - 1)
         shown = listed[page * PAGE_SAMPLES :][:PAGE_SAMPLES]

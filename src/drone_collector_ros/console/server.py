@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 import os
 import secrets
 import socket
 import threading
 import webbrowser
+from collections.abc import Callable
 from pathlib import Path
 
 from aiohttp import web
 
 from drone_collector_ros.console.connection import Connection
-from drone_collector_ros.session.station import Station
+from drone_collector_ros.session.capture import CaptureSession
 from drone_collector_ros.store.review import picture_path
 from roomsight_core.io.images import encode_jpeg, read_image
 from roomsight_core.types.errors import InputError, cause
-from roomsight_core.utils.logs import say
+from roomsight_core.utils.logs import logger
 
 LOOPBACK = "127.0.0.1"
 PAGE = Path(__file__).with_name("page")
-THUMBNAIL_SIDE = 320
+THUMBNAIL_SIDE = 320  # pixels
 MAX_MESSAGE_BYTES = 4096
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'",
@@ -31,10 +33,19 @@ HEADERS = {
 
 
 class Console:
-    """Serves on a thread of its own until `close`. Port 0 is any free one."""
+    """Serves on a thread of its own until `close`. Port 0 is any free one.
 
-    def __init__(self, station: Station, host: str = LOOPBACK, port: int = 0) -> None:
-        self._station, self._token = station, secrets.token_urlsafe(24)
+    `trouble` says what is wrong with the camera.
+    """
+
+    def __init__(
+        self,
+        session: CaptureSession,
+        host: str = LOOPBACK,
+        port: int = 0,
+        trouble: Callable[[], str] = str,
+    ) -> None:
+        self._session, self._trouble, self._token = session, trouble, secrets.token_urlsafe(24)
         try:
             listener = socket.create_server((host, port))
         except (OSError, OverflowError) as error:
@@ -75,7 +86,7 @@ class Console:
     async def _sample(self, request: web.Request) -> web.Response:
         self._admit(request)
         try:
-            path = picture_path(self._station.capture.root, request.query.get("file", ""))
+            path = picture_path(self._session.root, request.query.get("file", ""))
             jpeg = await asyncio.to_thread(lambda: encode_jpeg(read_image(path, THUMBNAIL_SIDE)))
         except ValueError as error:
             raise web.HTTPNotFound from error
@@ -87,12 +98,14 @@ class Console:
             raise web.HTTPForbidden(text="Commands are taken only from the console's own page.")
         connected = web.WebSocketResponse(max_msg_size=MAX_MESSAGE_BYTES, compress=False)
         await connected.prepare(request)
-        await Connection(self._station, connected).run()
+        await Connection(self._session, self._trouble, connected).run()
         return connected
 
 
 def announce(console: Console, browser: bool) -> None:
-    say(f"The console is at {console.url}")
+    # Without this address the user cannot go on, so it shows even where only warnings do.
+    level = max(logging.INFO, min(logger.getEffectiveLevel(), logging.WARNING))
+    logger.log(level, f"The console is at {console.url}")
     # With no screen, Python would start a text browser in this terminal.
     if browser and os.environ.keys() & {"DISPLAY", "WAYLAND_DISPLAY"}:
         threading.Thread(target=webbrowser.open, args=[console.url], daemon=True).start()

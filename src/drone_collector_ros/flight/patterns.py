@@ -16,19 +16,19 @@ from drone_collector_ros.flight import limits
 from drone_collector_ros.flight.state import Motion, VehicleState
 
 SIDEWAYS, SLOW = 0.25, 0.12  # metres a second
-ACCELERATION = 0.15
-TURN_GAIN, RANGE_GAIN, LEVEL_GAIN, CURVE_GAIN = 0.6, 0.25, 0.25, 0.5
-USUAL_RADIUS, RADII = 1.2, (0.4, 5.0)
+ACCELERATION = 0.15  # metres a second, each second
+TURN_GAIN, RANGE_GAIN, LEVEL_GAIN, CURVE_GAIN = 0.6, 0.25, 0.25, 0.5  # low, for the video's delay
+USUAL_RADIUS, RADII = 1.2, (0.4, 5.0)  # metres: an orbit's first guess, and its range
 OFF_CENTRE = 20  # degrees at which flying sideways has slowed to a stop
 ARC_DEGREES, ARC_REACH = 25, 0.5  # each way, whichever comes first
-APPROACH_GROWTH, APPROACH_FILL, APPROACH_REACH = 1.4, 0.45, 1.0
-RETREAT_GROWTH, RETREAT_REACH = 0.6, 1.0
+APPROACH_GROWTH, APPROACH_FILL, APPROACH_REACH = 1.4, 0.45, 1.0  # times; of the picture; metres
+RETREAT_GROWTH, RETREAT_REACH = 0.6, 1.0  # times; metres
 SWEEP_REACH, SWEEP_MARGIN = 0.35, 0.12  # metres; and of the picture, kept above and below the box
-MAX_CLOSING = 0.6
-SOUND_GROWTH = (0.5, 1.7)
+MAX_CLOSING = 0.6  # metres that keeping its distance may take it forward
+SOUND_GROWTH = (0.5, 1.7)  # beyond these, the box has left the object
 SETTLING, STRETCH, WIDEST = 0.1, 0.5, 2.5  # metres; the last is an orbit's radius
-STRAIGHTER = 0.55
-LEG_TIMEOUT = 10.0
+STRAIGHTER = 0.55  # of the usual turn a metre: less means that the orbit has lost its centre
+LEG_TIMEOUT = 10.0  # seconds
 
 Motions = Iterator[Motion]
 

@@ -106,9 +106,9 @@ class Pilot:
         else:
             self._airborne_at = vehicle.telemetry_at
         if self.state == FlightMode.GROUNDED:
-            # Up without leave: after a restart of this node, or a takeoff that was heard late.
+            # Flying unasked: after a restart of this node, or a takeoff that was heard late.
             if self._airborne_at - max(self._landed_at, self._since) > limits.SETTLED / 2:
-                self.land(now, "it is in the air, unbidden")
+                self.land(now, "it is in the air, but was not told to take off")
             return Command()
         if self.state in (FlightMode.LANDING, FlightMode.EMERGENCY) and self._has_landed():
             self._enter(now, FlightMode.GROUNDED, self.reason)

@@ -20,10 +20,10 @@ if TYPE_CHECKING:
     from roomsight_core.pretrained.sam import ImageEmbedding, MaskPrediction, Memory, Sam
 
 CONTEXT, WIDE_CONTEXT = 2.0, 6.0  # box sizes
-DRAWN_CONTEXTS = (1.4, CONTEXT)
+DRAWN_CONTEXTS = (1.4, CONTEXT)  # both are tried on the drawn frame
 DRAWN_FIT = 0.5  # the least IoU of the first mask's box with the drawn one
 MEMORIES, HISTORY = 2, 5  # recent labels that the model attends to, and that a new one is held to
-MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88
+MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that SAM predicts
 MIN_SIMILARITY, MIN_SIMILARITY_AFTER_GAP = 0.55, 0.7  # of colours
 AREA_RANGE = (0.5, 2.0)  # of the recent areas
 MIN_SHARPNESS = 0.3  # of the recent ones

@@ -24,9 +24,8 @@ from drone_collector_ros.store.journal import (
     pending_captures,
 )
 from roomsight_core.datasets.masks import decode_mask, encode_mask
-from roomsight_core.types.errors import InputError
-from roomsight_core.utils.importing import heavy_imports
-from roomsight_core.utils.logs import progress, warn
+from roomsight_core.types.errors import InputError, argument
+from roomsight_core.utils.logs import logger, progress
 
 if TYPE_CHECKING:
     from roomsight_core.pretrained.sam import Sam
@@ -40,7 +39,9 @@ def sam_files(folder: Path | None = None) -> tuple[Path, Path]:
     from roomsight_core.pretrained.hub import WEIGHTS_FILE, hub_file
 
     config, weights = (
-        folder / name if folder else Path(hub_file(REPOSITORY, name, "give --sam FOLDER"))
+        folder / name
+        if folder
+        else Path(hub_file(REPOSITORY, name, f"give {argument('sam', 'FOLDER')}"))
         for name in (CONFIG_FILE, WEIGHTS_FILE)
     )
     if not (config.is_file() and weights.is_file()):
@@ -54,8 +55,8 @@ def segmenter(folder: Path | None = None, device: str = "auto") -> Callable[[], 
     @cache
     def load() -> Sam:
         files = sam_files(folder)
-        with heavy_imports():
-            from roomsight_core.pretrained.sam import Sam
+        from roomsight_core.pretrained.sam import Sam
+
         return Sam(*files, device)
 
     return load
@@ -70,7 +71,7 @@ def refine(root: Path, sam: Callable[[], Sam], only: str | None = None) -> dict[
         try:
             journal = Journal(root, name)
         except CaptureInUse as error:
-            warn([f"{error}; skipped"])
+            logger.warning(f"{error}; skipped")
             continue
         with closing(journal):
             samples = journal.samples()

@@ -1,171 +1,189 @@
-"""A capture from a live stream: boxes are drawn while it runs, and samples saved as they come."""
+"""The one capture loop: frames come in, boxes are drawn and tracked, and samples go out."""
 
 from __future__ import annotations
 
 import threading
-from collections import deque
-from dataclasses import dataclass
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-import cv2
 import numpy as np
 
+from drone_collector_ros.flight.state import Motion
 from drone_collector_ros.session.coverage import Coverage
-from drone_collector_ros.session.targets import MAX_TARGETS, Sampler, Target, new_target
-from drone_collector_ros.session.writer import Saver
-from drone_collector_ros.store.collection import create
-from drone_collector_ros.store.filter_rates import rotation
+from drone_collector_ros.session.frame_buffer import FrameBuffer, FrozenFrame
+from drone_collector_ros.session.samplers import LiveSampler, Sampler
+from drone_collector_ros.session.status import CaptureStatus, FlightStatus
+from drone_collector_ros.session.targets import MAX_TARGETS, Target, new_target
+from drone_collector_ros.session.writer import BackgroundWriter, SampleWriter
+from drone_collector_ros.store.filter_rates import checked_rates, rotation
 from drone_collector_ros.store.journal import TrackAnnotation
 from drone_collector_ros.tracking.patch import Pyramid
-from roomsight_core.io.images import decode_rgb, encode_jpeg, resized, shrunk
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.detections import Detections
+from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
-from roomsight_core.utils.sampling import spread
 
-RECENT_FRAMES, MAX_REPLAYED = 600, 100
-SHOWN_SIDE, SHOWN_QUALITY = 1280, 80
-NEW_VIEW, SAME_VIEW_SECONDS = 1.5, 5.0  # mean change of a thumbnail, of 255; or else this long
-
-
-@dataclass(frozen=True)
-class BufferedFrame:
-    """A frame as it is remembered and shown."""
-
-    index: int
-    seconds: float
-    size: tuple[int, int]
-    jpeg: bytes
-    clean: bool
-
-    def rgb(self) -> np.ndarray:
-        return resized(decode_rgb(self.jpeg), *self.size)
-
-
-@dataclass(frozen=True)
-class FrozenFrame:
-    """A frame to draw on."""
-
-    index: int
-    frame: Frame
-    clean: bool = True
-    heading: float | None = None
+BY_HAND = "manual"
+"""In place of a flight pattern: save samples while the user moves the camera."""
 
 
 class CaptureSession:
-    def __init__(self, root: Path, interval: float, rates: dict[str, float]) -> None:
-        self._pace = Sampler(interval)
-        create(root)
-        self.root, self.rates, self._filters = root, rates, rotation(rates)
-        self.targets: list[Target] = []
-        self.recent: deque[BufferedFrame] = deque(maxlen=RECENT_FRAMES)
-        self.coverage, self.saved, self.saving, self.problem = Coverage(), 0, False, ""
-        self.newest_clean: FrozenFrame | None = None
+    """It alone changes its state, under one lock, so any thread may call it.
+
+    A live session has a `buffer`, so that a box can be drawn on a frame that has passed.
+    """
+
+    mode = "camera"
+
+    def __init__(
+        self,
+        root: Path,
+        sampler: Sampler,
+        rates: dict[str, float],
+        writer: SampleWriter,
+        buffer: FrameBuffer | None = None,
+    ) -> None:
+        self.root, self.buffer = root, buffer
+        self._sampler, self._writer, self._rates = sampler, writer, dict(rates)
+        self._filters, self._coverage = rotation(self._rates), Coverage()
+        self._lock = threading.RLock()
+        self._targets: list[Target] = []
         self._drawn: list[tuple[FrozenFrame, TrackAnnotation]] = []
-        self._thumbnail, self._sampled = np.zeros(0), 0.0
-        self._saver, self._lock = Saver(root, self._fail), threading.RLock()
+        self._newest: FrozenFrame | None = None
+        self._newest_clean: FrozenFrame | None = None
+        self._saving, self._saved, self._problem = False, 0, ""
 
     def see(self, frame: Frame, clean: bool = True, heading: float | None = None) -> None:
-        size = frame.rgb.shape[1], frame.rgb.shape[0]
-        jpeg = encode_jpeg(shrunk(frame.rgb, SHOWN_SIDE), SHOWN_QUALITY)
         with self._lock:
-            index = self.recent[-1].index + 1 if self.recent else 0
-            if self.recent and self.recent[-1].size != size:
-                self.clear()
-                self.recent.clear()
-            pyramid, held = Pyramid(frame.rgb), FrozenFrame(index, frame, clean, heading)
-            sightings = [target.tracker.update(pyramid, clean) for target in self.targets]
-            self.recent.append(BufferedFrame(index, frame.seconds, size, jpeg, clean))
-            self.newest_clean = held if clean else self.newest_clean
-            if self.saving and clean and sightings and sightings[0].status == "tracking":
-                self._sample(held)
+            before = self._newest
+            frozen = FrozenFrame(before.index + 1 if before else 0, frame, clean, heading)
+            if before and before.frame.size != frame.size:
+                self.finish()
+            self._newest, self._newest_clean = frozen, frozen if clean else self._newest_clean
+            if self.buffer:
+                self.buffer.add(frozen)
+            pyramid = Pyramid(frame.rgb)
+            states = [target.tracker.update(pyramid, clean) for target in self._targets]
+            if self._saving and self._sampler.is_due(frozen, states[0].status == "tracking"):
+                self._save(frozen, [each.annotation(n) for n, each in enumerate(self._targets)])
 
-    def _sample(self, held: FrozenFrame) -> None:
-        seconds = held.frame.seconds
-        thumbnail = cv2.resize(shrunk(held.frame.rgb, 64), (32, 24)).astype(int)
-        same = self._thumbnail.size and np.abs(thumbnail - self._thumbnail).mean() < NEW_VIEW
-        if not (same and seconds - self._sampled < SAME_VIEW_SECONDS) and self._pace.take(
-            0, seconds
-        ):
-            self._thumbnail, self._sampled = thumbnail, seconds
-            self._save(held, [target.sighted(number) for number, target in enumerate(self.targets)])
-
-    def _save(self, held: FrozenFrame, objects: list[TrackAnnotation]) -> None:
-        def done() -> None:
-            self.saved += 1
-            for each in objects:
-                if each.sure:
-                    extent = np.subtract(each.box[2:], each.box[:2]) / held.frame.rgb.shape[1::-1]
-                    self.coverage.add(each.name, held.heading, extent.max())
-
-        self._saver.save(held.frame, held.index, next(self._filters), objects, done)
-
-    def _fail(self, problem: str) -> None:
-        self.saving, self.problem = False, problem
-
-    def held_at(self, seconds: float | None) -> FrozenFrame:
+    def freeze(self, seconds: float | None = None) -> FrozenFrame:
         """The remembered frame nearest to that time, or else the newest clean one."""
-        with self._lock:
-            if seconds is None and self.newest_clean:
-                return self.newest_clean
-            if not self.recent or seconds is None:
-                raise InputError("there is no whole picture yet")
-            seen = min(self.recent, key=lambda seen: abs(seen.seconds - seconds))
-        if abs(seen.seconds - seconds) > 1:
-            raise InputError("the box is on a frame that is too old, or of another camera")
-        return FrozenFrame(seen.index, Frame(seen.rgb(), seconds=seen.seconds), seen.clean)
+        if seconds is not None and self.buffer:
+            return self.buffer.at(seconds)
+        if not self._newest_clean:
+            raise InputError("there is no whole picture yet")
+        return self._newest_clean
 
-    def draw(self, held: FrozenFrame, box: np.ndarray, name: str, add: bool = False) -> None:
+    def draw(self, frozen: FrozenFrame, box: np.ndarray, name: str, add: bool = False) -> None:
         """Follow a box from the frame it was drawn on. Unless it is added to the others, or has
         the only one's name, it begins a new capture."""
-        target = new_target(Pyramid(held.frame.rgb), box, name)
-        drawn = target.sighted(0, drawn=True)
-        caught_up = self._catch_up(target, held.index)
+        target = new_target(Pyramid(frozen.frame.rgb), box, name)
+        drawn = target.annotation(0, drawn=True)
+        # Most of the catching up is done outside the lock, so that the video goes on.
+        reached = self.buffer.catch_up(target.tracker, frozen.index) if self.buffer else 0
         with self._lock:
-            if add and len(self.targets) == MAX_TARGETS:
+            if add and len(self._targets) == MAX_TARGETS:
                 raise InputError(f"over the limit of {MAX_TARGETS} boxes")
-            self._catch_up(target, caught_up)
-            if not add and [each.name for each in self.targets] != [target.name]:
-                self.clear()
-            self.targets = [*self.targets, target] if add else [target]
-            drawn.target = len(self.targets) - 1
-            self._drawn = [*self._drawn, (held, drawn)] if add else [(held, drawn)]
-            self.saving = False
+            if self.buffer:
+                self.buffer.catch_up(target.tracker, reached)
+            if not add and [each.name for each in self._targets] != [target.name]:
+                self.finish()
+            self._targets = [*self._targets, target] if add else [target]
+            drawn.target = len(self._targets) - 1
+            self._drawn = [*self._drawn, (frozen, drawn)] if add else [(frozen, drawn)]
+            self._saving = False
 
-    def _catch_up(self, target: Target, since: int) -> int:
+    def start(self, pattern: str = BY_HAND, clearance: bool = False) -> None:
+        """Save the frames that were drawn on, and samples from now on."""
         with self._lock:
-            missed = [seen for seen in self.recent if seen.index > since]
-        for seen in spread(missed[::-1], MAX_REPLAYED)[::-1]:
-            target.tracker.update(Pyramid(seen.rgb()), seen.clean)
-        return missed[-1].index if missed else since
-
-    def drawn(self) -> list[tuple[np.ndarray, str]]:
-        return [(np.array(each.box), each.name) for _, each in self._drawn]
-
-    def start(self) -> None:
-        with self._lock:
-            if not self.targets:
+            if not self._targets:
                 raise InputError("draw a box first")
-            self.saving, self.problem = True, ""
-            frames = {held.index: held for held, _ in self._drawn if held.clean}
-            for index, held in frames.items():
-                self._pace.take(0, held.frame.seconds)
+            self._saving, self._problem = True, ""
+            frames = {frozen.index: frozen for frozen, _ in self._drawn if frozen.clean}
+            for index, frozen in frames.items():
                 # An object drawn on another frame is in this one too, with no box.
                 mine = {each.target: each for on, each in self._drawn if on.index == index}
                 self._save(
-                    held, [mine.get(n) or _unboxed(t, n) for n, t in enumerate(self.targets)]
+                    frozen, [mine.get(n) or _unboxed(t, n) for n, t in enumerate(self._targets)]
                 )
             self._drawn = []
 
-    def clear(self) -> None:
+    def stop(self) -> None:
+        self.stop_saving()
+
+    def stop_saving(self) -> None:
+        with self._lock:
+            self._saving = False
+
+    def finish(self) -> None:
         """End the capture, which can then be refined."""
         with self._lock:
-            self.saving, self.targets, self._drawn = False, [], []
-            self._saver.end()
+            self._saving, self._targets, self._drawn = False, [], []
+            self._writer.end_capture()
+
+    def set_rates(self, changes: dict[str, float]) -> None:
+        with self._lock:
+            self._rates.update(checked_rates(self._rates | changes))
+
+    def status(self) -> CaptureStatus:
+        with self._lock:
+            targets = [(target.name, target.tracker.state) for target in self._targets]
+            coverage = self._coverage.counts()
+            return CaptureStatus(
+                targets, self._saving, self._saved, self._problem, dict(self._rates), coverage
+            )
+
+    def flight_status(self) -> FlightStatus | None:
+        """None with no drone."""
+        return None
+
+    def command(self, name: str) -> None:
+        """`takeoff`, `land` or `emergency`."""
+        raise InputError("there is no drone")
+
+    def operate(self, sticks: Motion | None = None, hold: bool = False) -> None:
+        """The heartbeat of a drone's operator."""
+
+    def tracked(self) -> Detections:
+        """The objects that are in view. A track id is the box's place in drawing order, from 1."""
+        targets = self.status().targets
+        found = Detections.of([(state.box, 1, name) for name, state in targets])
+        found = replace(found, track_ids=np.arange(1, len(targets) + 1))
+        return found[np.array([state.status == "tracking" for _, state in targets], bool)]
 
     def close(self) -> None:
-        self.saving = False
-        self._saver.close()
+        self.stop_saving()
+        self._writer.close()
+
+    def _save(self, frozen: FrozenFrame, objects: list[TrackAnnotation]) -> None:
+        self._sampler.taken(frozen)
+        written = self._writer.write(frozen, next(self._filters), objects)
+        written.add_done_callback(partial(self._note_written, frozen, objects))
+
+    def _note_written(
+        self, frozen: FrozenFrame, objects: list[TrackAnnotation], written: Future[None]
+    ) -> None:
+        with self._lock:
+            if written.cancelled():
+                return
+            if isinstance(error := written.exception(), Exception):
+                self._saving, self._problem = (
+                    False,
+                    f"could not save to {self.root}: {cause(error)}",
+                )
+                return
+            self._saved += 1
+            for each in (each for each in objects if each.sure):
+                extent = np.subtract(each.box[2:], each.box[:2]) / frozen.frame.size
+                self._coverage.add(each.name, frozen.heading, extent.max())
+
+
+class LiveSession(CaptureSession):
+    def __init__(self, root: Path, interval: float, rates: dict[str, float]) -> None:
+        super().__init__(root, LiveSampler(interval), rates, BackgroundWriter(root), FrameBuffer())
 
 
 def _unboxed(target: Target, number: int) -> TrackAnnotation:
-    return target.sighted(number).model_copy(update={"status": "lost", "dropped": "lost"})
+    return target.annotation(number).model_copy(update={"status": "lost", "dropped": "lost"})

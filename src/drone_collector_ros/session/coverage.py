@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-SECTORS = 12
+SECTORS = 12  # of 30 degrees
 RINGS = (0.3, 0.15)  # the box's share of the picture that parts near, middle and far
 
 
@@ -22,5 +22,5 @@ class Coverage:
         turned = (heading or 0) - self._first.setdefault(name, heading or 0)
         counts[sum(fill < ring for ring in RINGS), round(turned / 360 * sectors) % sectors] += 1
 
-    def to_json(self) -> list[dict[str, object]]:
-        return [{"name": name, "counts": each.tolist()} for name, each in [*self._counts.items()]]
+    def counts(self) -> dict[str, list[list[int]]]:
+        return {name: each.tolist() for name, each in self._counts.items()}

@@ -1,38 +1,48 @@
-"""A station whose camera is a drone: the tracker steers it, and the pilot governs the saving."""
+"""A capture whose camera is a drone: the tracker steers it, and the pilot governs the saving."""
 
 from __future__ import annotations
 
+import itertools
 import math
 import shutil
 import time
-import traceback
+from collections.abc import Callable
 from contextlib import ExitStack
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from drone_collector_ros.flight.patterns import PATTERNS
 from drone_collector_ros.flight.pilot import FlightMode
 from drone_collector_ros.flight.state import Motion, TargetObservation
-from drone_collector_ros.session.capture import CaptureSession, FrozenFrame
-from drone_collector_ros.session.station import BY_HAND, Station
+from drone_collector_ros.session.capture import BY_HAND, LiveSession
+from drone_collector_ros.session.frame_buffer import FrozenFrame
+from drone_collector_ros.session.status import FlightStatus
 from drone_collector_ros.tello.drone import Drone
 from drone_collector_ros.tello.protocol import CAMERA, Address
 from drone_collector_ros.tello.video import Video
 from roomsight_core.streaming.latest_frame import LatestFrameWorker
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
+from roomsight_core.utils.logs import logger
+
+HEARD_SECONDS = 2.0  # older telemetry is not shown
+DISK_CHECK_FRAMES = 30
 
 
-class DroneSession(Station):
+class DroneSession(LiveSession):
     mode = "drone"
 
-    def __init__(self, capture: CaptureSession, address: Address) -> None:
-        super().__init__(capture)
-        self._pattern = BY_HAND
+    def __init__(
+        self, root: Path, interval: float, rates: dict[str, float], address: Address
+    ) -> None:
+        super().__init__(root, interval, rates)
+        self._pattern, self._frames = BY_HAND, itertools.count()
+        self.watch: Callable[[Frame], object] = id
+        """Gets each frame, after the tracker."""
         with ExitStack() as opened:
-            opened.callback(capture.close)
-            worker = LatestFrameWorker(self._see)
+            opened.callback(super().close)
+            worker = LatestFrameWorker(self._see_picture)
             opened.callback(worker.stop)
             self.drone = Drone(address)
             try:
@@ -47,90 +57,88 @@ class DroneSession(Station):
     def command(self, name: str) -> None:
         with self.drone.piloting() as (pilot, now):
             getattr(pilot, name)(now)
-        self.capture.saving, self.drone.link.complaint = False, ""
-
-    def _see(self, item: tuple[Any, bool, float]) -> None:
-        picture, clean, arrival = item
-        vehicle, capture = self.drone.vehicle, self.capture
-        try:
-            rgb = picture.to_ndarray(format="rgb24")
-            camera = CAMERA.resized(picture.width, picture.height)
-            frame = Frame(rgb, camera=camera, seconds=time.time() - (time.monotonic() - arrival))
-            state = self.drone.pilot.state
-            if state == FlightMode.LANDING or (
-                self._pattern != BY_HAND and state != FlightMode.PATTERN
-            ):
-                capture.saving = False
-            capture.see(frame, clean, self.drone.heading)
-            self._observe_target(arrival)
-            vehicle.brightness, vehicle.video_at = float(rgb[::16, ::16].mean()), arrival
-            if self.watch:
-                self.watch(frame)
-            if capture.recent[-1].index % 30 == 0:
-                vehicle.free_disk = _free_disk(capture)
-        except Exception as error:  # The drone must not fly on by a tracker that has stopped.
-            if not vehicle.trouble:
-                traceback.print_exc()
-            self.drone.fail(f"an error in the video: {cause(error)}")
-
-    def _observe_target(self, arrival: float) -> None:
-        """At the first box. If that is lost, saving stops too, until the user starts again."""
-        vehicle, targets = self.drone.vehicle, self.capture.targets
-        if not targets:
-            vehicle.target = TargetObservation()
-            return
-        seen = targets[0].tracker.state
-        left, top, right, bottom = seen.box / (self.capture.recent[-1].size * 2)
-        bearing = math.degrees(
-            math.atan(CAMERA.unproject(np.array([left + right, top + bottom]) / 2 * CAMERA.size)[0])
-        )
-        vehicle.target = TargetObservation(seen.status, bearing, top, bottom, right - left)
-        vehicle.target_at = arrival if seen.fresh else vehicle.target_at
-        if seen.status != "tracking":
-            self.capture.saving = False
+        self.drone.link.complaint = ""
+        self.stop_saving()
 
     def operate(self, sticks: Motion | None = None, hold: bool = False) -> None:
         self.drone.operate(sticks, hold)
 
-    def draw(self, held: FrozenFrame, box: np.ndarray, name: str, add: bool = False) -> None:
+    def _see_picture(self, item: tuple[Any, bool, float]) -> None:
+        picture, clean, arrival = item
+        vehicle = self.drone.vehicle
+        try:
+            rgb = picture.to_ndarray(format="rgb24")
+            camera = CAMERA.resized(picture.width, picture.height)
+            frame = Frame(rgb, camera=camera, seconds=time.time() - (time.monotonic() - arrival))
+            with self._lock:
+                state = self.drone.pilot.state
+                if state == FlightMode.LANDING or (
+                    self._pattern != BY_HAND and state != FlightMode.PATTERN
+                ):
+                    self.stop_saving()
+                self.see(frame, clean, self.drone.heading)
+                self._observe_target(frame, arrival)
+            vehicle.brightness, vehicle.video_at = float(rgb[::16, ::16].mean()), arrival
+            self.watch(frame)
+            if next(self._frames) % DISK_CHECK_FRAMES == 0:
+                vehicle.free_disk = _free_disk(self.root)
+        except Exception as error:  # The drone must not fly on by a tracker that has stopped.
+            if not vehicle.trouble:
+                logger.exception("an error in the video")
+            self.drone.fail(f"an error in the video: {cause(error)}")
+
+    def _observe_target(self, frame: Frame, arrival: float) -> None:
+        """The first box steers. If it is lost, saving stops too, until the user starts again."""
+        vehicle, targets = self.drone.vehicle, self.status().targets
+        if not targets:
+            vehicle.target = TargetObservation()
+            return
+        _, seen = targets[0]
+        left, top, right, bottom = seen.box / (frame.size * 2)
+        rightward, _ = CAMERA.unproject(np.array([left + right, top + bottom]) / 2 * CAMERA.size)
+        bearing = math.degrees(math.atan(rightward))
+        vehicle.target = TargetObservation(seen.status, bearing, top, bottom, right - left)
+        vehicle.target_at = arrival if seen.fresh else vehicle.target_at
+        if seen.status != "tracking":
+            self.stop_saving()
+
+    def draw(self, frozen: FrozenFrame, box: np.ndarray, name: str, add: bool = False) -> None:
         self.stop()
-        super().draw(held, box, name, add)
-        self._observe_target(self.drone.vehicle.video_at)
+        super().draw(frozen, box, name, add)
+        self._observe_target(frozen.frame, self.drone.vehicle.video_at)
 
     def start(self, pattern: str = BY_HAND, clearance: bool = False) -> None:
-        if pattern != BY_HAND:
-            with self.drone.piloting() as (pilot, now):
-                pilot.start(now, pattern, clearance)
-        elif (status := self.drone.vehicle.target.status) in ("lost", "ambiguous"):
-            raise InputError(f"the target is {status}")
-        self._pattern = pattern
-        super().start()
+        with self._lock:
+            if pattern != BY_HAND:
+                with self.drone.piloting() as (pilot, now):
+                    pilot.start(now, pattern, clearance)
+            elif (status := self.drone.vehicle.target.status) in ("lost", "ambiguous"):
+                raise InputError(f"the target is {status}")
+            self._pattern = pattern
+            super().start()
 
     def stop(self) -> None:
         with self.drone.piloting() as (pilot, now):
             pilot.stop(now)
         super().stop()
 
-    def status(self) -> dict[str, Any]:
+    def flight_status(self) -> FlightStatus:
         pilot, vehicle, now = self.drone.pilot, self.drone.vehicle, time.monotonic()
-        heard = vehicle.telemetry_at > now - 2
-        return super().status() | {
-            "state": pilot.state.value,
-            "reason": pilot.reason,
-            "blockers": pilot.blockers(now) if pilot.state == FlightMode.GROUNDED else [],
-            "complaint": self.drone.link.complaint,
-            "battery": vehicle.telemetry.battery if heard else None,
-            "height": vehicle.telemetry.height if heard else None,
-            "blind": [name for name, pattern in PATTERNS.items() if pattern.blind],
-        }
+        return FlightStatus(
+            pilot.state,
+            pilot.reason,
+            pilot.blockers(now) if pilot.state == FlightMode.GROUNDED else [],
+            self.drone.link.complaint,
+            vehicle.telemetry if now - vehicle.telemetry_at < HEARD_SECONDS else None,
+        )
 
     def close(self) -> None:
-        self.capture.saving = False
+        self.stop_saving()
         self._opened.close()
 
 
-def _free_disk(capture: CaptureSession) -> int:
+def _free_disk(root: Path) -> int:
     try:
-        return shutil.disk_usage(capture.root).free
+        return shutil.disk_usage(root).free
     except OSError:
         return 0

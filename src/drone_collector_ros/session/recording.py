@@ -3,31 +3,36 @@
 from __future__ import annotations
 
 import hashlib
-import re
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from drone_collector_ros.labelling.refining import refine
-from drone_collector_ros.session.targets import INTERVAL, MAX_TARGETS, Sampler, new_target
+from drone_collector_ros.session.capture import CaptureSession
+from drone_collector_ros.session.frame_buffer import FrozenFrame
+from drone_collector_ros.session.samplers import INTERVAL, Sampler
 from drone_collector_ros.store.collection import create, editing
-from drone_collector_ros.store.filter_rates import DEFAULT_RATES, rotation
-from drone_collector_ros.store.journal import CUT_SHORT, IMAGES, Journal, pending_captures
-from drone_collector_ros.tracking.patch import Pyramid
+from drone_collector_ros.store.filter_rates import DEFAULT_RATES
+from drone_collector_ros.store.journal import (
+    CUT_SHORT,
+    IMAGES,
+    Journal,
+    TrackAnnotation,
+    pending_captures,
+)
 from roomsight_core.datasets.sources import is_stream, read_frames
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame
-from roomsight_core.utils.logs import progress, say, warn
+from roomsight_core.types.ground_truth import Annotation
+from roomsight_core.utils.logs import logger, progress
 
 if TYPE_CHECKING:
     from roomsight_core.pretrained.sam import Sam
 
-Drawn = list[tuple[np.ndarray, str]]
 Result = dict[str, Any]
 
 
@@ -52,7 +57,9 @@ class Recording:
         end = None if self.last is None else self.last + 1
         frames = islice(chain([opening], frames), self.first, end)
         if (drawn := next(frames, None)) is None:
-            raise InputError(f"{self.path}: it has no frame from --first to --last")
+            raise InputError(
+                f"{self.path}: it has no frame from {argument('first')} to {argument('last')}"
+            )
         # The size tells apart two recordings that open with the same picture, such as a black one.
         size = sum(
             path.stat().st_size for path in [self.path, *self.path.glob("*")] if path.is_file()
@@ -64,22 +71,9 @@ def _digest(content: bytes, length: int) -> str:
     return hashlib.sha256(content).hexdigest()[:length]
 
 
-def parse_boxes(boxes: list[str], names: list[str]) -> Drawn:
-    if len(names) not in (1, len(boxes)):
-        raise InputError("give one --name for all the boxes, or one for each --box")
-    if len(boxes) > MAX_TARGETS:
-        raise InputError(f"over the limit of {MAX_TARGETS} boxes")
-    drawn = []
-    for text, name in zip(boxes, names * len(boxes), strict=False):
-        try:
-            x, y, width, height = map(float, re.split(r"[,;\s]+", text.strip("[]() \t\r\n")))
-        except ValueError as error:
-            raise InputError(f"--box {text}: write it as X,Y,W,H in pixels") from error
-        drawn.append((np.array([x, y, x + width, y + height]), name))
-    return drawn
-
-
-def label(recording: Recording, drawn: Drawn, out: Path, sam: Callable[[], Sam] | None) -> Result:
+def label(
+    recording: Recording, drawn: list[Annotation], out: Path, sam: Callable[[], Sam] | None
+) -> Result:
     """With no `sam`, or one that cannot be loaded, the frames wait for `refine`."""
     name, frames = _capture(recording, drawn, out)
     result = {"dataset": str(out), "capture": name, "refined": False, "dropped": {}}
@@ -88,7 +82,7 @@ def label(recording: Recording, drawn: Drawn, out: Path, sam: Callable[[], Sam] 
         if sam and waiting:
             sam()
     except (InputError, ModuleNotFoundError) as error:
-        warn([f"no segmentation model: {error}"])
+        logger.warning(f"no segmentation model: {error}")
         sam = None
     if sam and waiting:
         result["dropped"] = refine(out, sam, name)["dropped"]
@@ -102,38 +96,62 @@ def _row(index: int, boxes: list[Any], split: str | None = None) -> Result:
     return {"index": index, "box": boxes[0], "boxes": boxes, "split": split}
 
 
-def _capture(recording: Recording, drawn: Drawn, out: Path) -> tuple[str, list[Result]]:
-    """Every sampled frame is saved, since refining may find an object that the tracker lost.
+class _JournalWriter:
+    """Writes at once, since a recording can wait. With no journal it only lists the samples."""
 
-    The same command gives the same name, so that repeating it resumes and never doubles a capture.
-    """
+    def __init__(self, first: int) -> None:
+        self._first = first
+        self.journal: Journal | None = None
+        self.rows: list[Result] = []
+
+    def write(
+        self, frozen: FrozenFrame, filter: str, objects: list[TrackAnnotation]
+    ) -> Future[None]:
+        index = self._first + frozen.index
+        if self.journal:
+            self.journal.add(frozen.frame, index, filter, objects)
+        self.rows.append(_row(index, [each.box if each.sure else None for each in objects]))
+        written: Future[None] = Future()
+        written.set_result(None)
+        return written
+
+    def end_capture(self) -> None:
+        pass
+
+    def close(self) -> None:
+        pass
+
+
+def _capture(recording: Recording, drawn: list[Annotation], out: Path) -> tuple[str, list[Result]]:
+    """The same command gives the same name, so that repeating it resumes the capture."""
     identity, first, rest = recording.frames()
-    targets = [new_target(Pyramid(first.rgb), box, name) for box, name in drawn]
-    pace, filters = Sampler(recording.interval, recording.every), rotation(recording.rates)
+    writer = _JournalWriter(recording.first)
+    session = CaptureSession(
+        out, Sampler(recording.interval, recording.every), recording.rates, writer
+    )
+    session.see(first)
+    for box, name, _ in drawn:
+        session.draw(session.freeze(), box, name, add=True)
     choice = recording.topic, recording.first, recording.last, recording.every, recording.interval
-    objects = [(box.tolist(), name) for box, name in drawn]
+    objects = [(box.tolist(), name) for box, name, _ in drawn]
     name = f"{identity}-{_digest(ascii((choice, objects)).encode(), 6)}"
     create(out)
     with editing(out) as collection:
         images = (image for _, image, _ in collection.samples() if CUT_SHORT not in image)
         done = any(f"/{name}/" in image["file_name"] for image in images)
     if done:
-        say(f"{out} already has this capture.")
-    rows = []
+        logger.info(f"{out} already has this capture.")
     with closing(Journal(out, name)) as journal, nullcontext() if done else journal.recording():
-        for index, frame in enumerate(progress(chain([first], rest), "Tracking"), recording.first):
-            if frame.rgb.shape != first.rgb.shape:
-                warn([f"{frame.source}: the picture changes size, so the capture ends here"])
+        writer.journal = None if done else journal
+        session.start()
+        for frame in progress(rest, "Tracking"):
+            if frame.size != first.size:
+                logger.warning(
+                    f"{frame.source}: the picture changes size, so the capture ends here"
+                )
                 break
-            pyramid = Pyramid(frame.rgb)
-            for target in targets if frame is not first and not done else ():
-                target.tracker.update(pyramid)
-            if pace.take(index, frame.seconds):
-                seen = [each.sighted(n, frame is first) for n, each in enumerate(targets)]
-                if not done:
-                    journal.add(frame, index, next(filters), seen)
-                rows.append(_row(index, [s.box if s.sure else None for s in seen]))
-    return name, rows
+            session.see(frame)
+    return name, writer.rows
 
 
 def _published(out: Path, name: str, frames: list[Result]) -> list[Result]:

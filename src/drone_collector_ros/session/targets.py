@@ -1,8 +1,7 @@
-"""Following drawn boxes through a stream, and choosing the frames to keep."""
+"""A drawn box with its name and its tracker."""
 
 from __future__ import annotations
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,10 +13,9 @@ from roomsight_core.datasets.labels import class_name
 from roomsight_core.types.boxes import clip, share_inside, to_xywh
 from roomsight_core.types.errors import InputError
 
-INTERVAL = 0.5  # seconds between samples, as in the paper
 MIN_BOX_SIDE = 8  # pixels
 MAX_NAME_LENGTH = 100
-MAX_TARGETS = 16
+MAX_TARGETS = 16  # each costs a tracker about 3 ms a frame
 MIN_INSIDE = 0.8  # of a drawn box must be in the picture; less suggests corners given as a size
 
 
@@ -26,7 +24,7 @@ class Target:
     name: str
     tracker: Tracker
 
-    def sighted(self, number: int, drawn: bool = False) -> TrackAnnotation:
+    def annotation(self, number: int, drawn: bool = False) -> TrackAnnotation:
         seen = self.tracker.state
         status = "drawn" if drawn else seen.status
         return TrackAnnotation(
@@ -46,22 +44,3 @@ def new_target(frame: Pyramid, box: np.ndarray, name: str) -> Target:
     if share_inside(box[None], width, height)[0] < MIN_INSIDE:
         raise InputError(f"{written} (X,Y,W,H) is not within the {width}x{height} picture")
     return Target(name, Tracker(frame, clip(box, width, height)))
-
-
-class Sampler:
-    """Says when a sample is due: every `every` frames, or else `interval` seconds apart."""
-
-    def __init__(self, interval: float = INTERVAL, every: int | None = None) -> None:
-        if not 0 <= interval < math.inf:
-            raise InputError(f"the interval must be 0 or more seconds, not {interval}")
-        self._interval, self._every = interval, every
-        self._last = -math.inf, -math.inf
-
-    def take(self, index: int, seconds: float) -> bool:
-        if self._every:
-            due = index - self._last[0] >= self._every
-        else:
-            due = not 0 <= seconds - self._last[1] < self._interval - 1e-6
-        if due:
-            self._last = index, seconds
-        return due

@@ -1,65 +1,73 @@
-"""Samples written on a thread of their own: a slow or full disk must hold up nothing else."""
+"""Where a session's samples go."""
 
 from __future__ import annotations
 
 import secrets
 import shutil
+import threading
 import time
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
-from threading import BoundedSemaphore
+from typing import Protocol
 
+from drone_collector_ros.session.frame_buffer import FrozenFrame
+from drone_collector_ros.store.collection import create
 from drone_collector_ros.store.journal import Journal, TrackAnnotation
-from roomsight_core.types.errors import InputError, cause
-from roomsight_core.types.frame import Frame
+from roomsight_core.types.errors import InputError
 
-MAX_WAITING = 8
+MAX_WAITING = 8  # samples: 4 s at the usual interval
 MIN_DISK = 200 * 10**6  # bytes, left for refining and for the system
 
 
-class Saver:
-    """`failed` gets the cause when a sample cannot be written."""
+class SampleWriter(Protocol):
+    def write(
+        self, frozen: FrozenFrame, filter: str, objects: list[TrackAnnotation]
+    ) -> Future[None]:
+        """The future is done when the sample is on disk, or holds the reason why it is not."""
 
-    def __init__(self, root: Path, failed: Callable[[str], None]) -> None:
-        self._root, self._failed = root, failed
+    def end_capture(self) -> None:
+        """The next sample begins a new capture."""
+
+    def close(self) -> None: ...
+
+
+class BackgroundWriter:
+    """For a live stream: a slow or full disk must hold up nothing else."""
+
+    def __init__(self, root: Path) -> None:
+        create(root)
+        self._root = root
         self._journal: Journal | None = None
-        self._thread, self._room = ThreadPoolExecutor(1), BoundedSemaphore(MAX_WAITING)
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="writer")
+        self._room = threading.BoundedSemaphore(MAX_WAITING)
 
-    def save(
-        self,
-        frame: Frame,
-        index: int,
-        filter: str,
-        objects: list[TrackAnnotation],
-        done: Callable[[], None],
-    ) -> None:
-        """The first sample after `end` begins a new capture."""
-
-        def write() -> None:
-            try:
-                if shutil.disk_usage(self._root).free < MIN_DISK:
-                    raise InputError("the disk is nearly full")
-                name = f"{time.strftime('%Y%m%dT%H%M%S')}_{secrets.token_hex(3)}"
-                self._journal = self._journal or Journal(self._root, name)
-                self._journal.add(frame, index, filter, objects)
-                done()
-            except Exception as error:  # Whatever it is, the user must hear of it.
-                self._failed(f"could not save to {self._root}: {cause(error)}")
-            finally:
-                self._room.release()
-
+    def write(
+        self, frozen: FrozenFrame, filter: str, objects: list[TrackAnnotation]
+    ) -> Future[None]:
         if self._room.acquire(blocking=False):
-            self._thread.submit(write)
+            return self._thread.submit(self._write, frozen, filter, objects)
+        dropped: Future[None] = Future()
+        dropped.cancel()
+        return dropped
 
-    def end(self) -> None:
-        def close() -> None:
-            if self._journal:
-                self._journal.close()
-            self._journal = None
+    def _write(self, frozen: FrozenFrame, filter: str, objects: list[TrackAnnotation]) -> None:
+        try:
+            if shutil.disk_usage(self._root).free < MIN_DISK:
+                raise InputError("the disk is nearly full")
+            name = f"{time.strftime('%Y%m%dT%H%M%S')}_{secrets.token_hex(3)}"
+            self._journal = self._journal or Journal(self._root, name)
+            self._journal.add(frozen.frame, frozen.index, filter, objects)
+        finally:
+            self._room.release()
 
-        self._thread.submit(close)
+    def end_capture(self) -> None:
+        self._thread.submit(self._close_journal)
+
+    def _close_journal(self) -> None:
+        if self._journal:
+            self._journal.close()
+        self._journal = None
 
     def close(self) -> None:
-        self.end()
+        self.end_capture()
         self._thread.shutdown()

@@ -15,6 +15,7 @@ from roomsight_core.types.camera import PinholeCamera
 RADIUS, REST_HEIGHT, HOVER_HEIGHT = 0.09, 0.04, 0.85  # metres
 LAGS = np.array([0.45, 0.45, 0.3, 0.15])  # seconds for each speed to follow its stick
 CLIMB, FALL = 0.4, 3.0  # metres a second
+# M/s; seconds that it lasts; times as much in dim light.
 DRIFT, DRIFT_SECONDS, DIM_DRIFT = 0.012, 4.0, 5.0
 SILENCE = 15.0  # seconds after which it lands by itself
 FLIGHT_SECONDS, HEATING, COOLING = 780, 0.125, 0.5  # a battery's; degrees a second

@@ -13,7 +13,7 @@ from drone_collector_ros.tello.protocol import DATAGRAM, HEIGHT, WIDTH
 from roomsight_core.scene.render import render
 from roomsight_core.types.ground_truth import GroundTruth
 
-RATE = 30
+RATE = 30  # frames a second
 BITS_A_SECOND = 1_500_000
 ENLARGED = 1.5  # it is rendered smaller, to leave two cores enough for the collector
 DIM = 16  # times darker

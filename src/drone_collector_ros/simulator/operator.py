@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
 
@@ -14,23 +15,23 @@ from drone_collector_ros.simulator.server import Simulator
 from roomsight_core.types.errors import InputError
 
 BEAT, REPORT_SECONDS, PATIENCE = 0.05, 10.0, 60.0  # seconds
-CROSSING_RISE = 0.5
+CROSSING_RISE = 0.5  # metres
 DISTANCE, RISE = 1.15, 0.17  # metres from an object: along the floor, and above its middle
 
 
 class Operator:
-    def __init__(self, station: DroneSession, simulator: Simulator) -> None:
-        self._station, self._simulator, self._pilot = station, simulator, station.drone.pilot
+    def __init__(self, session: DroneSession, simulator: Simulator) -> None:
+        self._session, self._simulator, self._pilot = session, simulator, session.drone.pilot
 
     def wait(self, done: Callable[[], object], sticks: Callable[[], Motion] = Motion) -> None:
         """At the controls, with the key for blind patterns held."""
         deadline = time.monotonic() + PATIENCE
         while not done():
             if time.monotonic() > deadline:
-                raise InputError(f"the simulated flight is stuck: {self._station.status()}")
-            self._station.operate(sticks(), hold=True)
+                raise InputError(f"the simulated flight is stuck: {self._session.flight_status()}")
+            self._session.operate(sticks(), hold=True)
             time.sleep(BEAT)
-        self._station.operate(Motion(), hold=True)
+        self._session.operate(Motion(), hold=True)
 
     def pause(self, seconds: float, until: Callable[[], bool] = bool) -> None:
         end = time.monotonic() + seconds
@@ -41,7 +42,7 @@ class Operator:
         while self._pilot.state != FlightMode.HOVERING:
             self.wait(lambda: self._pilot.state == FlightMode.GROUNDED)
             self.wait(lambda: not self._pilot.blockers(time.monotonic()))
-            self._station.command("takeoff")
+            self._session.command("takeoff")
             self.wait(lambda: self._pilot.state != FlightMode.TAKING_OFF)
 
     def face(self, name: str) -> None:
@@ -64,21 +65,27 @@ class Operator:
         self.pause(1 + self._simulator.faults.video_delay)
 
     def draw(self, name: str) -> None:
-        capture, asked = self._station.capture, time.time()
-        self.wait(lambda: capture.newest_clean and capture.newest_clean.frame.seconds > asked)
-        held = capture.held_at(None)
-        truth = self._simulator.truth_at(held.frame.seconds)
-        self._station.draw(held, truth.boxes[truth.names.index(name)].astype(float), name)
+        asked = time.time()
+
+        def has_new_picture() -> bool:
+            with suppress(InputError):
+                return self._session.freeze().frame.seconds > asked
+            return False
+
+        self.wait(has_new_picture)
+        frozen = self._session.freeze()
+        truth = self._simulator.truth_at(frozen.frame.seconds)
+        self._session.draw(frozen, truth.boxes[truth.names.index(name)].astype(float), name)
 
     def fly(self, pattern: str, report: Callable[[], None] = lambda: None) -> str:
         """Returns why the pattern ended. `report` is called now and then."""
-        self._station.operate(hold=True)
-        self._station.start(pattern, clearance=True)
+        self._session.operate(hold=True)
+        self._session.start(pattern, clearance=True)
         while self._pilot.state == FlightMode.PATTERN:
             self.pause(REPORT_SECONDS, lambda: self._pilot.state != FlightMode.PATTERN)
             report()
         return self._pilot.reason
 
     def land(self) -> None:
-        self._station.command("land")
+        self._session.command("land")
         self.wait(lambda: self._pilot.state == FlightMode.GROUNDED)

@@ -10,7 +10,7 @@ from roomsight_core.types.errors import InputError
 FILTERS = ("brightness", "contrast", "rotation", "flip", "shadow", "background", "colour")
 NONE = "none"
 DEFAULT_RATES = {**dict.fromkeys(FILTERS, 1.0), NONE: 0.0}
-MAX_RATE = 100
+MAX_RATE = 100  # rates are relative, so no more is needed
 
 
 def checked_rates(changes: dict[str, float]) -> dict[str, float]:

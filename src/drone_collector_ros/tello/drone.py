@@ -15,7 +15,7 @@ from drone_collector_ros.tello.link import Link
 from drone_collector_ros.tello.protocol import Address
 from drone_collector_ros.tello.watchdog import Watchdog
 
-TICK = 0.05
+TICK = 0.05  # seconds between stick commands
 CALL_SECONDS = 1.0  # between calls to a drone that is silent
 LEAVING_SECONDS = 8.0  # to wait for a landing; the watchdog then takes it over
 

@@ -13,9 +13,9 @@ import av
 from drone_collector_ros.tello.protocol import DATAGRAM
 
 START = b"\0\0\1"
-SLICE, KEY_SLICE, SEQUENCE, PICTURE = 1, 5, 7, 8
-HEADER_BYTES = 12
-HIGH_PROFILE = 100
+SLICE, KEY_SLICE, SEQUENCE, PICTURE = 1, 5, 7, 8  # H.264's NAL unit types
+HEADER_BYTES = 12  # enough to reach a slice's frame number
+HIGH_PROFILE = 100  # from this profile on, the sequence header has more fields
 MAX_BYTES = 2**20  # of a frame
 
 

@@ -16,7 +16,7 @@ from contextlib import suppress
 
 FLYING, LANDED = b"F", b"L"
 SILENCE = 1.0  # seconds
-LANDING_SECONDS, REPEAT = 8.0, 0.25
+LANDING_SECONDS, REPEAT = 8.0, 0.25  # of sending `land`; seconds between sends
 
 
 class Watchdog:

@@ -7,7 +7,7 @@ import numpy as np
 
 from drone_collector_ros.tracking.patch import SIDE
 
-CELL = 3
+CELL = 3  # patch pixels to a feature cell
 CELLS = SIDE // CELL
 PEAK_WIDTH = 1.1  # cells
 REGULARISATION = 0.02

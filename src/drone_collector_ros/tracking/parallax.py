@@ -10,7 +10,7 @@ import numpy as np
 
 from drone_collector_ros.tracking.patch import BOX, SIDE
 
-WINDOW = (7, 7)
+WINDOW = (7, 7)  # pixels
 TEXTURED = 5.0  # grey levels a pixel, sideways: plainer parts show no motion
 STILL, SLIDING = 0.4, 0.7  # pixels of the patch a frame
 BESIDE = np.zeros((SIDE, SIDE), bool)

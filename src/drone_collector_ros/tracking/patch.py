@@ -7,7 +7,7 @@ import numpy as np
 
 from roomsight_core.augment.transforms import affine, warp
 
-SIDE, INNER = 96, 40
+SIDE, INNER = 96, 40  # pixels
 """Of the patch, and of the box in it."""
 BOX = np.array([-1, -1, 1, 1]) * INNER // 2 + SIDE // 2
 

@@ -28,17 +28,17 @@ SHAPE_RATE, COLOUR_RATE, BASELINE_RATE = 0.06, 0.01, 0.04  # of learning, a fram
 COLOUR_PULL = 0.6  # of the way to a sharp edge of colour
 MAX_PULL = np.array([5, 1, 5, 1])  # pixels: turning changes an object's width, hardly its height
 FAR = 14  # pixels: an edge beyond this is sought again in a wider patch
-MAX_BIAS = 3
+MAX_BIAS = 3  # patch pixels between the drawn box and the edge of its colours
 ASPECTS, ASPECT_RATE = (0.75, 1.35), 0.003  # of the usual width for its height
-ZOOM = 1.05
+ZOOM = 1.05  # the step between the three scales that are tried
 # The match of shape and of colour, each as a share of its usual value.
 LOST_BELOW, FOUND_ABOVE, LEARN_ABOVE = np.array([[0.35, 0.45], [0.48, 0.75], [0.55, 0.7]])
-MIN_IN_VIEW, MIN_EXPECTED_IN_VIEW = 0.6, 0.3
-MIN_CONTRAST = 0.35  # the least contrast at which colour can tell of a twin
+MIN_IN_VIEW, MIN_EXPECTED_IN_VIEW = 0.6, 0.3  # of the box: to track it, and to search for it
+MIN_CONTRAST = 0.35  # below this, colour cannot reveal a distractor
 MIN_SIDE = 6  # pixels
 MAX_SEARCH, MAX_CARRIED = 3, 1  # box sizes
 MAX_UNSEEN = 2  # smeared frames
-GOLDEN_ANGLE = 2.4
+GOLDEN_ANGLE = 2.4  # radians: it spreads the search evenly
 
 
 @dataclass(frozen=True)

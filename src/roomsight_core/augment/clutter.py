@@ -15,8 +15,8 @@ from roomsight_core.datasets.examples import Example
 from roomsight_core.scene import textures
 from roomsight_core.types.frame import Frame
 
-SIDE = 384
-TEXTURE_SIDE = 96
+SIDE = 384  # pixels
+TEXTURE_SIDE = 96  # pixels
 SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]], np.float32)
 
 

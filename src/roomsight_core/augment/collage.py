@@ -20,14 +20,14 @@ EMPTY_SHARE_WITH_BACKGROUNDS = 0.3  # real rooms are worth more of the time than
 ANYWHERE_SHARE = 0.1  # of the others: any part of a photo, not an object in it
 CUT_OUT_SHARE = 0.3  # of objects: shown with only a margin of their photo, over clutter
 DECOY_SHARE = 0.6  # of tiles: given a stranger of the objects' size, where there is room
-TURN_SHARE = 0.5
-PLACES_TRIED, MAX_COVERED = 8, 0.1
+TURN_SHARE = 0.5  # of crops: given a random quarter turn
+PLACES_TRIED, MAX_COVERED = 8, 0.1  # for a pasted thing; of any box that it may hide
 # With collected objects, most are pasted, and photos serve more to show the room.
 EMPTY_SHARE_WITH_CUTOUTS, ANYWHERE_SHARE_WITH_CUTOUTS = 0.5, 0.6
 CUTOUT_ROOM = 55  # pixels: there is a cut-out for each square of this side
-CUTOUT_TURN_SHARE, STRANGER_SHARE = 0.15, 0.25
-OPEN = -2
-ZOOM = (0.6, 1.4)
+CUTOUT_TURN_SHARE, STRANGER_SHARE = 0.15, 0.25  # of cut-outs: turned; filled with clutter
+OPEN = -2  # labels from here down mark regions with partial labels
+ZOOM = (0.6, 1.4)  # times an object's size at the network's input
 TILT = 0.04  # radians; more would loosen the boxes
 
 Tile = tuple[int, int, int, int]
@@ -56,7 +56,7 @@ class Collages:
         self.open_classes = np.array(
             [[name not in kind for name in data.classes] for kind in self._kinds], np.float32
         )
-        """Row `OPEN - label` has 1 for each class that may stand unlabelled in such a region."""
+        """Row `OPEN - label` has 1 for each class that may be unlabelled in such a region."""
         if self.cutouts:
             self.empty_share = EMPTY_SHARE_WITH_CUTOUTS
 

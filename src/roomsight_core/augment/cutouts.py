@@ -17,7 +17,7 @@ from roomsight_core.io.images import shrunk
 from roomsight_core.types.boxes import mask_box
 from roomsight_core.utils.sampling import spread
 
-MAX_CUTOUTS, LONG_SIDE = 3000, 160
+MAX_CUTOUTS, LONG_SIDE = 3000, 160  # the side is in pixels; together at most 300 MB
 MIN_SIDE = 14  # input pixels, on the long side
 LOWERED_SHARE, MAX_LOWERED = 0.5, 0.35  # of the height: a lower camera does not see the top
 STRETCH, SHEAR, SLANT = 0.13, 0.07, 0.1  # standard deviations

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from roomsight_core.datasets.folder import read_yaml
 from roomsight_core.datasets.labels import class_name
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.ground_truth import GroundTruth
 
 BUILT_IN = Path(__file__).with_name("class_maps")
@@ -52,7 +52,9 @@ def parse_classes(text: str | None) -> ClassMap | None:
             source.strip() for source in sources.split("+") if sources
         )
     if not groups or "" in groups:
-        raise InputError(f"--classes {text!r}: give names, as in chair,seat=stool+bench")
+        raise InputError(
+            f"{argument('classes', repr(text))}: give names, as in chair,seat=stool+bench"
+        )
     return ClassMap(groups)
 
 

@@ -16,7 +16,7 @@ from roomsight_core.io.images import decode_rgb, encode_jpeg, read_depth, read_i
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
 from roomsight_core.types.ground_truth import GroundTruth
-from roomsight_core.utils.logs import warn
+from roomsight_core.utils.logs import logger
 
 RAW_BYTES = 2**30
 """Pictures beyond this much memory are held as JPEG, at a tenth of the size."""
@@ -52,7 +52,7 @@ class Example:
         try:
             mask = decode_mask(sample.segmentations[row], sample.width, sample.height)
         except InputError as error:
-            warn([f"{sample.image}: {error}; its box is used"])
+            logger.warning(f"{sample.image}: {error}; its box is used")
             return None
         return cv2.resize(mask, (self.width, self.height), interpolation=cv2.INTER_NEAREST_EXACT)
 

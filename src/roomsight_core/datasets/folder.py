@@ -105,18 +105,18 @@ class Folder:
         pictures = self.with_suffix(*IMAGE_SUFFIXES)
         self._by_stem: Index = defaultdict(list)
         self._depth_by_stem: Index = defaultdict(list)
-        twins = {path: self._twin_of_depth(path) for path in pictures}
-        stems = {key(path.stem) for path in pictures if twins[path] is None}
+        colour_stems = {path: self._colour_stem(path) for path in pictures}
+        stems = {key(path.stem) for path in pictures if colour_stems[path] is None}
         stems |= {COLOUR_ENDING.sub("", stem) for stem in stems}
-        self.images = [path for path in pictures if twins[path] not in stems]
+        self.images = [path for path in pictures if colour_stems[path] not in stems]
         for path in pictures:
             entry = path, self._parts(path)
-            if (twin := twins[path]) in stems:
-                self._depth_by_stem[twin].append(entry)
+            if (stem := colour_stems[path]) in stems:
+                self._depth_by_stem[stem].append(entry)
             else:
                 self._by_stem[key(path.stem)].append(entry)
 
-    def _twin_of_depth(self, path: Path) -> str | None:
+    def _colour_stem(self, path: Path) -> str | None:
         """The name that its colour picture would have, if `path` is named or placed like depth."""
         stem, renamed = DEPTH_ENDING.subn("", key(path.stem))
         placed = any(DEPTH_FOLDER.search(name) for name in self._parts(path)[-3:-1])

@@ -15,11 +15,11 @@ from roomsight_core.io.images import read_image
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.sampling import spread
 
-VALIDATION_SHARE = 0.15
+VALIDATION_SHARE = 0.15  # DUNet's paper's
 MAX_STRETCHES = 8
 MAX_GAP = 30  # frames: a second of video
 ALIKE = 0.9  # correlation of two thumbnails
-MIN_IMAGES = 4
+MIN_IMAGES = 4  # one held out, a gap on each side, and one to train on
 
 
 def hold_out(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:

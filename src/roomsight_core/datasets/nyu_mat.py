@@ -17,7 +17,7 @@ from roomsight_core.types.depth import as_metres
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 from roomsight_core.types.ground_truth import Annotation, GroundTruth
-from roomsight_core.utils.logs import progress, say
+from roomsight_core.utils.logs import logger, progress
 
 FILE_NAME = "nyu_depth_v2_labeled.mat"
 SPLITS = {"train": "trainNdxs", "test": "testNdxs"}
@@ -41,7 +41,7 @@ def unpacked(root: Path) -> Path:
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     folder = cache / "roomsight" / hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
     if not folder.exists():
-        say(f"Unpacking {path} into {folder}, once.")
+        logger.info(f"Unpacking {path} into {folder}, once.")
         with staged(folder) as fresh:
             _unpack(path, splits, fresh)
     return folder

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import math
+from collections import deque
 from collections.abc import Iterator
+from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.folder import Folder
-from roomsight_core.io.bags.reading import Bag, Record, is_bag
+from roomsight_core.io.bags.reading import Bag, is_bag
 from roomsight_core.io.images import IMAGE_SUFFIXES, read_depth, read_image
 from roomsight_core.io.video import read_video
 from roomsight_core.messages.images import to_rgb
 from roomsight_core.messages.serialization import SECOND
-from roomsight_core.streaming.rgbd_sync import DEFAULT_MAX_OFFSET, RgbdSync
+from roomsight_core.streaming.rgbd_sync import Geometry, RgbdSync
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
-from roomsight_core.utils.logs import warn
+from roomsight_core.utils.logs import logger
 from roomsight_core.utils.parallel import parallel_map
+
+MAX_HELD = 64  # frames that wait for depth, in a bag whose clock stands still
 
 
 def is_stream(path: Path) -> bool:
@@ -52,35 +58,35 @@ def _folder_frames(folder: Path) -> Iterator[Frame]:
         try:
             return Frame(read_image(path), str(path))
         except InputError as error:
-            warn([f"{error}; skipped"])
+            logger.warning(f"{error}; skipped")
             return None
 
     return filter(None, parallel_map(read, Folder(folder).images))
 
 
 def _bag_frames(bag: Bag, depth: bool) -> Iterator[Frame]:
-    pairing, start = RgbdSync(), None
-    for index, record in enumerate(_colour_records(bag, pairing, depth)):
-        start = record.time if start is None else start
-        try:
-            rgb = to_rgb(record.message)
-        except InputError as error:
-            warn([f"{bag.path}#{index}: {error}; skipped"])
-            continue
-        paired = pairing.find(record.message, rgb.shape, DEFAULT_MAX_OFFSET)
-        yield Frame(
-            rgb, f"{bag.path}#{index}", None, *paired, seconds=(record.time - start) / SECOND
-        )
-
-
-def _colour_records(bag: Bag, pairing: RgbdSync, depth: bool) -> Iterator[Record]:
-    """Each comes when the next has been read, since its depth may have been recorded after it."""
-    held: list[Record] = []
+    """With `depth`, a frame is held until its depth has been read, which may be recorded later."""
+    sync, index, start = RgbdSync(), -1, None
+    held: deque[tuple[Frame, Future[Geometry]]] = deque()
     for record in bag.records(*(bag.inputs.values() if depth else ())):
-        if record.topic == bag.topic:
-            yield from held
-            held = [record]
-        else:
-            add = pairing.add_depth if record.topic == bag.inputs.get("depth") else pairing.add_info
-            add(bag.types[record.topic], bytes(record.cdr))
-    yield from held
+        if record.topic != bag.topic:
+            add = sync.add_depth if record.topic == bag.inputs.get("depth") else sync.add_info
+            add(bag.types[record.topic], bytes(record.cdr), record.time / SECOND)
+            continue
+        index, start = index + 1, record.time if start is None else start
+        source, seconds = f"{bag.path}#{index}", (record.time - start) / SECOND
+        try:
+            frame = Frame(to_rgb(record.message), source, seconds=seconds)
+        except InputError as error:
+            logger.warning(f"{source}: {error}; skipped")
+            continue
+        held.append(
+            (frame, sync.add_colour(record.message.header, frame.size, record.time / SECOND))
+        )
+        if not (depth and "depth" in bag.inputs) or len(held) > MAX_HELD:
+            sync.poll(math.inf)
+        while held and held[0][1].done():
+            frame, geometry = held.popleft()
+            yield replace(frame, **geometry.result()._asdict())
+    sync.poll(math.inf)
+    yield from (replace(frame, **geometry.result()._asdict()) for frame, geometry in held)

@@ -8,10 +8,9 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from PIL import Image
 
 from roomsight_core.datasets.masks import encode_mask
-from roomsight_core.io.atomic import staged
+from roomsight_core.io.images import write_image
 from roomsight_core.types.boxes import to_xywh
 from roomsight_core.types.depth import as_millimetres
 from roomsight_core.types.frame import Frame
@@ -29,8 +28,7 @@ def write_pictures(frame: Frame, root: Path, file_name: str) -> dict[str, Any]:
     if frame.camera is not None:
         entry["camera_matrix"] = frame.camera.matrix.ravel().tolist()
     for name, pixels in pictures.items():
-        with staged(root / name) as fresh:
-            Image.fromarray(pixels).save(fresh, quality=90, compress_level=1)
+        write_image(root / name, pixels)
     return entry
 
 

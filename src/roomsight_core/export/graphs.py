@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 import io
-import logging
 import warnings
 from pathlib import Path
 from typing import Any
@@ -14,8 +13,9 @@ import onnx
 import torch
 
 from roomsight_core.inference.input_size import Inputs
+from roomsight_core.utils.process import no_telemetry, quiet_loggers
 
-OPSET = 17
+OPSET = 17  # the first with LayerNormalization
 SMOOTHING = 0.6  # SmoothQuant's alpha; NNCF's 0.95 gives DINOv2 four times the error
 WEIGHTED = ("Conv", "Gemm", "MatMul")
 
@@ -53,14 +53,14 @@ def export(network: torch.nn.Module, example: Inputs, path: Path) -> None:
         )
 
 
+# NNCF imports torch's extension builder, which remarks on a missing CUDA.
+@quiet_loggers("torch.utils.cpp_extension")
+@no_telemetry
 def quantize(source: Path, calibration: list[Inputs], modules: tuple[str, ...], path: Path) -> None:
     """Only the named `modules`, if there are any."""
-    # NNCF imports torch's extension builder, which remarks on a missing CUDA.
-    logging.getLogger("torch.utils.cpp_extension").setLevel(logging.ERROR)
     import nncf
     from nncf.quantization import advanced_parameters as advanced
 
-    nncf.set_log_level(logging.ERROR)
     model = onnx.load(source)
     nodes = model.graph.node
     prefixes = tuple(f"/{name.replace('.', '/')}/" for name in modules) or ""
@@ -76,7 +76,11 @@ def quantize(source: Path, calibration: list[Inputs], modules: tuple[str, ...], 
             disable_bias_correction=True, smooth_quant_alphas=smoothing
         )
     skipped = sorted({node.name for node in nodes} - wanted | set(_decoding(model.graph)))
-    with contextlib.redirect_stdout(io.StringIO()), warnings.catch_warnings():
+    with (
+        quiet_loggers("nncf"),
+        contextlib.redirect_stdout(io.StringIO()),
+        warnings.catch_warnings(),
+    ):
         warnings.simplefilter("ignore")
         quantized = nncf.quantize(
             model,

@@ -13,7 +13,7 @@ from roomsight_core.io.images import resized
 from roomsight_core.types.depth import as_metres
 from roomsight_core.types.frame import Frame
 
-PADDING = (114, 114, 114)
+PADDING = (114, 114, 114)  # grey, the usual letterbox colour
 Inputs = dict[str, np.ndarray]
 
 

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 
 from roomsight_core.types import boxes
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import as_metres
+from roomsight_core.types.detections import Detections
 
 INSIDE = (np.indices((16, 16)).reshape(2, -1).T + 0.5) / 16 - 0.5  # in box sizes from its middle
 _EDGE = np.linspace(-0.62, 0.62, 16, endpoint=False)
@@ -19,6 +22,14 @@ GATHERING = 1.5  # times that thickness, for the second pass over the surface
 NOISE = 0.02  # of the depth
 SURROUNDINGS_WEIGHT = 1.5  # a depth that fills two thirds of the surroundings is not the object's
 MIN_EXTENT = 0.02  # metres
+
+
+def with_3d(
+    found: Detections, depth: np.ndarray | None, camera: PinholeCamera | None
+) -> Detections:
+    if depth is None or camera is None:
+        return found
+    return replace(found, boxes_3d=lift(found.boxes, depth, camera))
 
 
 def lift(found: np.ndarray, depth: np.ndarray, camera: PinholeCamera) -> np.ndarray:

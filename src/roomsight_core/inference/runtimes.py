@@ -15,13 +15,14 @@ import numpy as np
 
 from roomsight_core.inference.input_size import Inputs
 from roomsight_core.types.errors import InputError, cause
+from roomsight_core.utils.process import no_telemetry
 
 DEVICES = ("auto", "cpu", "cuda")
 CUDA = "CUDAExecutionProvider"
-MAX_SHAPES = 8
+MAX_SHAPES = 8  # compiled graphs kept, one for each shape of input
 ONE_THREAD_SECONDS = 0.004
 """A network this quick keeps to one thread: waking others costs about what they save."""
-EVERY_CORE = 0
+EVERY_CORE = 0  # OpenVINO's value for it
 
 
 class Runtime(Protocol):
@@ -34,6 +35,7 @@ class Runtime(Protocol):
 class OpenVino:
     name = "OpenVINO on CPU"
 
+    @no_telemetry
     def __init__(self, graph: Path, threads: int) -> None:
         import openvino
 
@@ -80,6 +82,7 @@ class OpenVino:
 
 
 class OnnxRuntime:
+    @no_telemetry
     def __init__(self, graph: Path, provider: str) -> None:
         import onnxruntime
 
@@ -111,6 +114,7 @@ def uses_cuda(device: str) -> bool:
     return available
 
 
+@no_telemetry
 def _cuda_available() -> bool:
     # Checked before the import, which would cost a CPU-only robot time and memory.
     if not Path("/dev/nvidiactl").exists() or not any(

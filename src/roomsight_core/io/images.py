@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import io
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,14 +11,13 @@ import cv2
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
+from roomsight_core.io.atomic import staged
 from roomsight_core.types.errors import InputError, cause
 
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".png", ".bmp", ".webp", ".tif", ".tiff", ".ppm", ".pgm", ".avif"}
 )
 MAX_PIXELS = 80_000_000
-# Pillow warns of sizes that are refused here anyway.
-warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning, module="PIL")
 
 
 @contextmanager
@@ -68,6 +66,14 @@ def read_image(path: Path, long_side: int | None = None) -> np.ndarray:
             image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
         rgb = np.asarray(image if image.mode == "RGB" else image.convert("RGB"))
     return shrunk(rgb, long_side) if long_side else rgb
+
+
+def write_image(path: Path, pixels: np.ndarray) -> None:
+    """Whole or not at all, in the format that the file's ending names."""
+    if path.suffix.lower() not in IMAGE_SUFFIXES:
+        raise InputError(f"{path}: a picture's name must end in .jpg, .png or the like")
+    with staged(path) as fresh:
+        Image.fromarray(pixels).save(fresh, quality=90, compress_level=1)
 
 
 def resized(image: np.ndarray, width: int, height: int) -> np.ndarray:

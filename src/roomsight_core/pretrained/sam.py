@@ -6,8 +6,10 @@ size, at a fraction of the pixels.
 
 from __future__ import annotations
 
+import io
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stderr
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,12 +18,12 @@ import numpy as np
 import torch
 from safetensors import SafetensorError
 from safetensors.torch import load_file
-from transformers import Sam2VideoConfig, Sam2VideoModel, logging
+from transformers import Sam2VideoConfig, Sam2VideoModel
 
 from roomsight_core.io.images import resized
 from roomsight_core.pretrained.device import has_bf16, training_device
 from roomsight_core.types.errors import InputError, cause
-from roomsight_core.utils.process import keep_freed_memory
+from roomsight_core.utils.process import quiet_loggers
 
 SIDE = 320  # with less, masks of real objects leak into what touches them
 MEAN, DEVIATION = torch.tensor([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]])
@@ -56,11 +58,14 @@ class Memory:
     pointer: torch.Tensor
 
 
+@contextmanager
+def _quiet_transformers() -> Iterator[None]:
+    with quiet_loggers("transformers"), redirect_stderr(io.StringIO()), torch.random.fork_rng([]):
+        yield
+
+
 class Sam:
     def __init__(self, config: Path, weights: Path, device: str = "auto") -> None:
-        keep_freed_memory()
-        logging.set_verbosity_error()
-        logging.disable_progress_bar()
         self._device = training_device(device)
         self._type = torch.bfloat16 if has_bf16(self._device) else torch.float32
         try:
@@ -70,12 +75,13 @@ class Sam:
             # Windows of the model's own 14 and 7 cells would be half padding.
             backbone = settings["vision_config"]["backbone_config"]
             backbone["window_size_per_stage"][2:] = [SIDE // 16, SIDE // 32]
-            self._model = Sam2VideoModel.from_pretrained(
-                None,
-                config=Sam2VideoConfig(**settings),
-                state_dict=load_file(weights),
-                dtype=self._type,
-            ).to(self._device)
+            with _quiet_transformers():
+                self._model = Sam2VideoModel.from_pretrained(
+                    None,
+                    config=Sam2VideoConfig(**settings),
+                    state_dict=load_file(weights),
+                    dtype=self._type,
+                ).to(self._device)
         except (ValueError, KeyError, RuntimeError, SafetensorError) as error:
             raise InputError(f"{config.parent}: not SAM 2: {cause(error)[:200]}") from error
         self._grid = self._model.get_image_wide_positional_embeddings()

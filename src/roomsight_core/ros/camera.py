@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 import time
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any
 
 from rclpy.node import Node
@@ -14,50 +15,51 @@ from roomsight_core.messages.serialization import IMAGE, SECOND, deserialize, st
 from roomsight_core.ros.inputs import Input
 from roomsight_core.streaming.health import Health
 from roomsight_core.streaming.latest_frame import LatestFrameWorker
-from roomsight_core.streaming.rgbd_sync import DEFAULT_MAX_OFFSET, RgbdSync
+from roomsight_core.streaming.rgbd_sync import DEFAULT_MAX_OFFSET, Geometry, RgbdSync
 from roomsight_core.types.errors import cause
 from roomsight_core.types.frame import Frame
 
-QUICK_SECONDS = 0.005
+QUICK_SECONDS = 0.005  # work this short is done in the callback, which saves waking a thread
 
 
 class CameraInputs:
-    """`work` gets the newest frame and its message. Frames that come meanwhile are dropped."""
+    """`work` gets the newest frame, its header, and the future of its depth and camera.
+
+    Frames that come during `work` are dropped.
+    """
 
     def __init__(
         self,
         node: Node,
-        work: Callable[[Frame, Any], None],
+        work: Callable[[Frame, Any, Future[Geometry]], None],
         max_offset: Callable[[], float] = lambda: DEFAULT_MAX_OFFSET,
     ) -> None:
-        self._node, self._work, self._most_offset = node, work, max_offset
-        self._health, self._pairing = Health(), RgbdSync()
-        self._worker = LatestFrameWorker(self._process)
-        # Messages that wait together are taken in this order, so colour finds its depth there.
+        self._node, self._work = node, work
+        self._health, self.sync = Health(), RgbdSync(max_offset)
+        self._worker = LatestFrameWorker(self._process, QUICK_SECONDS)
         self._inputs = {
-            "camera_info": Input(node, "camera_info", self._pairing.add_info),
-            "depth": Input(node, "depth", self._pairing.add_depth),
             "image": Input(node, "image", self._receive),
+            "depth": Input(node, "depth", self.sync.add_depth),
+            "camera_info": Input(node, "camera_info", self.sync.add_info),
         }
 
     @property
     def topic(self) -> str:
         return self._inputs["image"].topic
 
-    def _receive(self, kind: str, cdr: bytes) -> None:
-        # Depth that was subscribed to later is taken later, so colour must not hold it up.
-        depth_first = self._inputs["depth"].since <= self._inputs["image"].since
-        self._worker.quick = QUICK_SECONDS if depth_first else 0
-        self._health.note_received(dropped=self._worker.offer((kind, cdr, time.monotonic())))
+    def _receive(self, kind: str, cdr: bytes, arrival: float) -> None:
+        # The executor serves its queues in an order of its own, and depth may be waiting in one.
+        self._inputs["camera_info"].take_waiting()
+        self._inputs["depth"].take_waiting()
+        self._health.note_received(dropped=self._worker.offer((kind, cdr, arrival)))
 
     def _process(self, received: tuple[str, bytes, float]) -> None:
         kind, cdr, arrival = received
         try:
-            image: Any = deserialize(cdr, kind)
-            rgb = to_rgb(image)
-            depth, camera = self._pairing.find(image, rgb.shape, self._most_offset())
-            seconds = stamp_of(image) / SECOND or arrival
-            self._work(Frame(rgb, depth=depth, camera=camera, seconds=seconds), image)
+            image = deserialize(cdr, kind)
+            frame = Frame(to_rgb(image), seconds=stamp_of(image) / SECOND or arrival)
+            geometry = self.sync.add_colour(image.header, frame.size, arrival)
+            self._work(frame, image.header, geometry)
         except Exception as error:  # No frame, however odd, may end the worker.
             self._health.note_skipped(cause(error))
         else:
@@ -83,15 +85,15 @@ class CameraInputs:
 
     def report(self) -> tuple[str | None, dict[str, object]]:
         """What is wrong, and figures. Call it now and then: it also follows the publishers."""
+        self.sync.poll(now := time.monotonic())
         values: dict[str, object] = {}
         publishers = {name: each.follow_publishers() for name, each in self._inputs.items()}
         for name, each in self._inputs.items():
             values |= {f"{name}_topic": each.topic, f"{name}_publishers": publishers[name]}
         values |= self._health.values()
-        values |= {"with_depth": self._pairing.paired, "depth_offset_s": self._pairing.offset}
-        return self._health.trouble(
-            self.topic, publishers["image"]
-        ) or self._pairing.trouble(), values
+        values |= {"with_depth": self.sync.paired, "depth_offset_s": self.sync.offset}
+        trouble = self._health.trouble(self.topic, publishers["image"]) or self.sync.trouble(now)
+        return trouble, values
 
     def close(self) -> None:
         for each in self._inputs.values():

@@ -3,6 +3,10 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,32 +15,34 @@ from rcl_interfaces.msg import SetParametersResult
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from vision_msgs.msg import LabelInfo
 
-from roomsight_core.inference.detector import Detector
+from roomsight_core.inference.detector import BaseDetector
+from roomsight_core.inference.model import Loader
 from roomsight_core.inference.tracking import Tracker
 from roomsight_core.messages.detections import label_info_message
-from roomsight_core.messages.serialization import header, serialize, stamp_of, typestore
+from roomsight_core.messages.serialization import SECOND, header, serialize, typestore
 from roomsight_core.ros import parameters
 from roomsight_core.ros.camera import CameraInputs
 from roomsight_core.ros.displays import diagnostic
 from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.outputs import Outputs
 from roomsight_core.ros.running import run_node, steady_clock
+from roomsight_core.streaming.rgbd_sync import Geometry
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
 
 REPORT_SECONDS = 0.5
 WARNING_SECONDS = 2.0
-USUAL_FRAMES = ((480, 640, 3), (360, 640, 3), (640, 480, 3))
+USUAL_FRAMES = ((480, 640, 3), (360, 640, 3), (640, 480, 3))  # 4:3, 16:9 and portrait
 SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
 
 
 class DetectorNode(LifecycleNode):
-    """Configuring loads the model, which must be one of `kinds`; activating subscribes."""
+    """Configuring loads the model, and activating subscribes."""
 
-    def __init__(self, name: str, kinds: tuple[str, ...]) -> None:
+    def __init__(self, name: str, loader_for: Callable[[str], Loader]) -> None:
         super().__init__(name)
-        self._kinds = kinds
-        self._detector: Detector | None = None
+        self._loader_for = loader_for
+        self._detector: BaseDetector | None = None
         self._camera: CameraInputs | None = None
         self._failure = self._warned = ""
         self._announced: float | None = None
@@ -62,13 +68,17 @@ class DetectorNode(LifecycleNode):
             return SetParametersResult(successful=False, reason=str(error))
         return SetParametersResult(successful=True)
 
-    def _load(self) -> Detector:
+    def _load(self) -> BaseDetector:
         model = self.value("model")
         if not model:
             raise InputError("no model given: add --ros-args -p model:=FOLDER")
-        detector = Detector(model, device=self.value("device"), threads=self.value("threads"))
-        if detector.card.kind not in self._kinds:
-            raise InputError(f"{model}: a {detector.card.kind} model, which this node does not run")
+        detector = BaseDetector(
+            Path(model).expanduser(),
+            self._loader_for,
+            None,
+            self.value("device"),
+            self.value("threads"),
+        )
         parameters.check("classes", self.value("classes"), detector.card.classes)
         # Compiling for a new shape takes several frames' time, so the usual ones are done now.
         for shape in USUAL_FRAMES:
@@ -105,20 +115,25 @@ class DetectorNode(LifecycleNode):
 
     on_shutdown = on_error = on_cleanup
 
-    def _threshold(self, detector: Detector) -> float:
+    def _threshold(self, detector: BaseDetector) -> float:
         chosen = self.value("threshold")
         return detector.card.threshold if chosen == parameters.MODELS_OWN else float(chosen)
 
-    def _process(self, frame: Frame, image: Any) -> None:
+    def _process(self, frame: Frame, head: Any, geometry: Future[Geometry]) -> None:
         detector = self._detector
-        assert detector, "the camera is closed before the model is unloaded"
-        detector.threshold = self._threshold(detector)
-        found = detector(frame.rgb, frame.depth, frame.camera)
+        assert detector and self._camera, "the camera is closed before the model is unloaded"
+        if detector.model.takes_depth:
+            frame = replace(frame, **self._camera.sync.so_far(geometry)._asdict())
+        found = detector.model(frame, self._threshold(detector))
         if wanted := parameters.class_filter(self.value("classes")):
             found = found[np.array([name in wanted for name in found.names], bool)]
-        self._outputs.publish(image.header, self._tracker.update(found, stamp_of(image)))
+        found = self._tracker.update(found, round(frame.seconds * SECOND))
+        self._outputs.publish_2d(head, found)
+        geometry.add_done_callback(
+            lambda done: self._outputs.publish_3d(head, found, done.result())
+        )
 
-    def _announce(self, detector: Detector) -> None:
+    def _announce(self, detector: BaseDetector) -> None:
         threshold = self._threshold(detector)
         if threshold != self._announced:
             head = header(self.get_clock().now().nanoseconds, "")
@@ -133,7 +148,7 @@ class DetectorNode(LifecycleNode):
             return level, self._failure or "not configured", {}
         values: dict[str, object] = {
             "model": self.value("model"),
-            "runtime": f"{self._detector.runtime.name}, {self._detector.graph}",
+            "runtime": f"{self._detector.model.runtime}, {self._detector.model.graph}",
         }
         if not self._camera:
             return DiagnosticStatus.WARN, "not active", values
@@ -160,11 +175,11 @@ class DetectorNode(LifecycleNode):
         self._diagnostics.publish(array)
 
 
-def run(name: str, kinds: tuple[str, ...]) -> None:
+def run(name: str, loader_for: Callable[[str], Loader]) -> None:
     """A node's `main`."""
 
     def start() -> DetectorNode:
-        node = DetectorNode(name, kinds)
+        node = DetectorNode(name, loader_for)
         if node.value("autostart"):
             if node.trigger_configure() != SUCCESS:
                 sys.exit(1)

@@ -28,9 +28,9 @@ OVERRIDABLE = (QoSPolicyKind.HISTORY, QoSPolicyKind.DEPTH, QoSPolicyKind.RELIABI
 
 
 class Input:
-    """`receive` gets each message's type and bytes: one that is dropped is never deserialised."""
+    """`receive` gets each message's type, bytes and time of arrival. Nothing is deserialised."""
 
-    def __init__(self, node: Node, name: str, receive: Callable[[str, bytes], None]) -> None:
+    def __init__(self, node: Node, name: str, receive: Callable[[str, bytes, float], None]) -> None:
         self._node, self._receive = node, receive
         self._kinds, self._suffix = INPUTS[name]
         self.look_at(node.resolve_topic_name(name))
@@ -42,15 +42,21 @@ class Input:
 
     def _subscribe(self, topic: str, kind: str, latched: bool) -> None:
         self.topic, self._form = topic, (topic, kind, latched)
-        self.since = time.monotonic()
         self._subscription = self._node.create_subscription(
             TYPES[kind],
             topic,
-            lambda cdr: self._receive(kind, cdr),
+            lambda cdr: self._receive(kind, cdr, time.monotonic()),
             LATCHED if latched else SENSOR_QOS,
             qos_overriding_options=None if latched else QoSOverridingOptions(OVERRIDABLE),
             raw=True,
         )
+
+    def take_waiting(self) -> None:
+        """Receive what has already come, ahead of the executor. Call it from a callback."""
+        subscription = self._subscription
+        with subscription.handle:
+            while taken := subscription.handle.take_message(subscription.msg_type, True):
+                subscription.callback(taken[0])
 
     def follow_publishers(self) -> int:
         """Move to the form that is on offer, if the present one is not. Returns its publishers."""

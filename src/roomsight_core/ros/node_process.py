@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import json
 import os
 import signal
@@ -17,8 +16,8 @@ from typing import Any
 
 from roomsight_core.ros.isolation import PROFILE_VARIABLES
 from roomsight_core.types.errors import InputError
+from roomsight_core.utils.child import ending_with_parent
 
-PR_SET_PDEATHSIG = 1
 STOP_SECONDS = 5
 
 
@@ -45,15 +44,13 @@ def node_process(
         arguments = ["--ros-args", "--params-file", str(settings), "-r", f"__ns:={namespace}"]
         # Unless it publishes images as a camera does, the large segment would only cost it 64 MB.
         environment = {k: v for k, v in os.environ.items() if camera or k not in PROFILE_VARIABLES}
-        prctl = ctypes.CDLL(None).prctl
         with log.open("wb") as output:
             process = subprocess.Popen(
                 [sys.executable, "-m", module, *arguments, "--disable-external-lib-logs"],
                 env=environment,
                 stdout=output,
                 stderr=output,
-                # The node goes when this process does, even if this one is killed.
-                preexec_fn=lambda: prctl(PR_SET_PDEATHSIG, signal.SIGINT),
+                preexec_fn=ending_with_parent(),
             )
         try:
             yield NodeProcess(process, log)

@@ -9,9 +9,11 @@ from rclpy.qos_overriding_options import QoSOverridingOptions
 from vision_msgs.msg import Detection2DArray, Detection3DArray
 from visualization_msgs.msg import MarkerArray
 
+from roomsight_core.inference.lifting import with_3d
 from roomsight_core.messages.detections import detections_3d_message, detections_message
 from roomsight_core.messages.serialization import serialize
 from roomsight_core.ros.displays import header_like, marker_array
+from roomsight_core.streaming.rgbd_sync import Geometry
 from roomsight_core.types.detections import Detections
 
 
@@ -27,9 +29,15 @@ class Outputs:
             )
         )
 
-    def publish(self, head: Any, found: Detections) -> None:
+    def publish_2d(self, head: Any, found: Detections) -> None:
         self._pub_2d.publish(serialize(detections_message(head, found)))
-        if found.boxes_3d is not None and self._pub_3d.get_subscription_count():
+
+    def publish_3d(self, head: Any, found: Detections, geometry: Geometry) -> None:
+        """With no depth, it only clears the markers."""
+        boxes, markers = (pub.get_subscription_count() for pub in (self._pub_3d, self._pub_markers))
+        if boxes or markers:
+            found = with_3d(found, *geometry)
+        if boxes and found.boxes_3d is not None:
             self._pub_3d.publish(serialize(detections_3d_message(head, found)))
-        if self._pub_markers.get_subscription_count():
+        if markers:
             self._pub_markers.publish(marker_array(header_like(head), found))

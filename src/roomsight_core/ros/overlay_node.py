@@ -18,7 +18,7 @@ from roomsight_core.messages.serialization import IMAGE, stamp_of
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES, Input
 from roomsight_core.ros.running import run_node, steady_clock
 
-WAITING_FRAMES = 30
+WAITING_FRAMES = 30  # a second of video, for a slow detector
 FOLLOW_SECONDS, WARNING_SECONDS = 0.5, 5.0
 
 
@@ -33,7 +33,7 @@ class OverlayNode(Node):
         self._input = Input(self, "image", self._receive)
         self.create_timer(FOLLOW_SECONDS, self._input.follow_publishers, clock=steady_clock())
 
-    def _receive(self, kind: str, cdr: bytes) -> None:
+    def _receive(self, kind: str, cdr: bytes, arrival: float) -> None:
         if not self._overlay.get_subscription_count():
             return
         image = deserialize_message(cdr, TYPES[kind])

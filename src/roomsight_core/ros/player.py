@@ -30,7 +30,6 @@ from roomsight_core.ros.isolation import isolate
 from roomsight_core.ros.node_process import NodeProcess, node_process
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.logs import progress
-from roomsight_core.utils.process import keep_freed_memory
 
 PATIENCE = 60.0  # seconds, for the node to start and to finish
 
@@ -62,9 +61,11 @@ def spinning_node(name: str, namespace: str) -> Iterator[Node]:
 def play(
     bag: Bag, module: str, parameters: dict[str, Any], fps: float | None, loops: int
 ) -> Playback:
-    """Start the node in `module`, and send it every frame of the bag `loops` times."""
+    """Start the node in `module`, and send it every frame of the bag `loops` times.
+
+    This sets the process's ROS environment, so a library calls it in a child process.
+    """
     isolate()
-    keep_freed_memory()
     namespace = f"/replay_{os.getpid()}"
     with (
         node_process(module, namespace, parameters) as detector,

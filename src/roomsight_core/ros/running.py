@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 import signal
 import sys
 from collections.abc import Callable
@@ -15,7 +14,8 @@ from rclpy.exceptions import ParameterException
 from rclpy.executors import ExternalShutdownException
 from rclpy.node import Node
 
-from roomsight_core.utils.process import keep_freed_memory
+from roomsight_core.utils.child import interrupt_once
+from roomsight_core.utils.process import tune_process
 
 N = TypeVar("N", bound=Node)
 
@@ -29,15 +29,8 @@ def run_node(make: Callable[[], N], close: Callable[[N], object] = id) -> None:
     """Spin until a signal. A node that cannot start says why in one line."""
     # OpenCV's thread pool spins between frames, for work that takes microseconds.
     cv2.setNumThreads(1)
-    keep_freed_memory()
-    interrupts = itertools.count()
-
-    def interrupt(*_: object) -> None:
-        # Only the first counts: `ros2 launch` passes on a Ctrl-C that the terminal has sent too.
-        if next(interrupts) == 0:
-            raise KeyboardInterrupt
-
-    signal.signal(signal.SIGINT, interrupt)
+    tune_process()
+    interrupt_once()
     try:
         rclpy.init()
         node = make()

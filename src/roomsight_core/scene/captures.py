@@ -58,5 +58,5 @@ def crossing(room: Room, name: str, frames: int, walker: Thing) -> Iterator[Fram
 def with_distractor(room: Room, name: str, offset: tuple[float, float]) -> Room:
     """An identical, unlabelled object at the same height, `offset` metres away."""
     target = room.find(name)
-    twin = Placed(replace(target.thing, name=None), target.foot + np.append(offset, 0), target.yaw)
-    return replace(room, contents=[*room.contents, twin])
+    copy = Placed(replace(target.thing, name=None), target.foot + np.append(offset, 0), target.yaw)
+    return replace(room, contents=[*room.contents, copy])

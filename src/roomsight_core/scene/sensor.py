@@ -8,7 +8,7 @@ import numpy as np
 NOISE = 0.005  # metres at one metre; it grows with the square of the distance
 HOLES = 0.1  # of the picture, in blobs
 EDGE_STEP = 0.1  # metres
-EDGE_LOSS = 0.5
+EDGE_LOSS = 0.5  # of the pixels at a step in depth
 
 
 def sensed(rng: np.random.Generator, depth: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ from roomsight_core.scene.viewpoint import Viewpoint
 from roomsight_core.types.frame import Frame
 
 VIEWS_A_ROOM = 4
-ROBOT_HEIGHT, ROBOT_VIEW = 0.3, np.radians(87)
+ROBOT_HEIGHT, ROBOT_VIEW = 0.3, np.radians(87)  # metres; across the picture
 
 
 def snapshots(rng: np.random.Generator, things: list[Thing]) -> Iterator[Frame]:

@@ -7,7 +7,7 @@ import numpy as np
 from roomsight_core.scoring.scores import Scores
 
 CANDIDATES = np.arange(10, 96) / 100
-BLUR = 0.04
+BLUR = 0.04  # of a score
 FALSE_POSITIVE_COST = 2  # misses: on video, the next frame makes up for a miss
 
 

@@ -19,19 +19,19 @@ class LatestFrameWorker(Generic[T]):
     """
 
     def __init__(self, work: Callable[[T], None], quick: float = 0) -> None:
-        self._work, self.quick = work, quick
+        self._work, self._quick = work, quick
         self._took, self._idle_since = 0.0, math.inf
         self._waiting: list[T] = []
         self._stopped = False
         self._changed = threading.Condition()
-        self._thread = threading.Thread(target=self._run, name="detector", daemon=True)
+        self._thread = threading.Thread(target=self._run, name="frames", daemon=True)
         self._thread.start()
 
     def offer(self, item: T) -> bool:
         """Returns whether this dropped an older item."""
         with self._changed:
             dropped = bool(self._waiting)
-            if dropped or self._took >= min(self.quick, time.monotonic() - self._idle_since):
+            if dropped or self._took >= min(self._quick, time.monotonic() - self._idle_since):
                 self._waiting = [item]
                 self._changed.notify()
                 return dropped

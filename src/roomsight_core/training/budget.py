@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.errors import InputError, argument
 
 DEFAULT_MINUTES = 5.0
 
@@ -20,7 +20,7 @@ class Budget:
     def __post_init__(self) -> None:
         for name, value in (("minutes", self.minutes), ("steps", self.steps)):
             if value is not None and not 0 < value < math.inf:
-                raise InputError(f"--{name} must be above 0, not {value}")
+                raise InputError(f"{argument(name)} must be above 0, not {value}")
         if self.minutes is None and self.steps is None:
             object.__setattr__(self, "minutes", DEFAULT_MINUTES)
 

@@ -45,7 +45,7 @@ class Checkpoint:
     def restore(
         self, network: torch.nn.Module, optimizers: list[torch.optim.Optimizer], group: ProcessGroup
     ) -> History:
-        """From the leader's file: the others may be on other machines."""
+        """From the main process's file: the others may be on other machines."""
         if not group.all_equal(self.job):
             raise InputError("the processes of this training have different data or settings")
         content = group.broadcast(

@@ -1,15 +1,15 @@
 """The processes of one training under `torchrun`, or a process on its own.
 
-Each draws its own batches and all take the same step. The leader alone keeps the time and writes.
+Each draws its own batches and all take the same step. The main one keeps time and writes.
 """
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
 
 import torch
 from torch import distributed
+from torch.nn.parallel import DistributedDataParallel
 
 
 class ProcessGroup:
@@ -23,7 +23,7 @@ class ProcessGroup:
             distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
 
     def broadcast(self, content: bytes) -> bytes:
-        """The leader's `content`, whatever this process gives."""
+        """The main process's `content`, whatever this process gives."""
         if self.size == 1:
             return content
         length = torch.tensor(len(content), device=self.device)
@@ -40,20 +40,21 @@ class ProcessGroup:
             distributed.all_reduce(same, distributed.ReduceOp.MIN)
         return bool(same)
 
-    def average(self, weights: Iterable[torch.Tensor], seconds: float) -> float:
-        """Give every process the mean gradient. Returns the leader's `seconds`."""
+    def synchronized(self, module: torch.nn.Module) -> torch.nn.Module:
+        """`module`, with its gradients averaged over the processes in each backward pass."""
+        if self.size == 1:
+            return module
+        # Batch norm's statistics stay each process's own, and the main one's are saved.
+        return DistributedDataParallel(
+            module, broadcast_buffers=False, gradient_as_bucket_view=True
+        )
+
+    def main_clock(self, seconds: float) -> float:
+        """The main process's `seconds`, so that all stop at the same step."""
         if self.size == 1:
             return seconds
-        gradients = []
-        for weight in weights:
-            weight.grad = torch.zeros_like(weight) if weight.grad is None else weight.grad
-            gradients.append(weight.grad)
-        clock = torch.tensor([seconds * self.is_main_process], device=self.device)
-        flat = torch.cat([*(gradient.flatten() for gradient in gradients), clock])
-        distributed.all_reduce(flat)
-        *sums, clock = flat.split([*(gradient.numel() for gradient in gradients), 1])
-        for gradient, total in zip(gradients, sums, strict=True):
-            gradient.copy_(total.view(gradient.shape) / self.size)
+        clock = torch.tensor(seconds, device=self.device)
+        distributed.broadcast(clock, 0)
         return float(clock)
 
     def close(self) -> None:

@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from roomsight_core.inference.card import CARD_FILE, GRAPH_FILES, WEIGHTS_FILE
+from roomsight_core.datasets.class_map import ClassMap
+from roomsight_core.inference.card import CARD_FILE
+from roomsight_core.inference.graph_model import GRAPH_FILES, WEIGHTS_FILE
 from roomsight_core.training.budget import Budget
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.errors import InputError, argument
 
 CURVES_FILE, SAMPLES_FILE = "curves.png", "samples.jpg"
 PRIORS_FILE = "priors.png"
@@ -29,7 +31,7 @@ def parse_changes(settings: list[str]) -> dict[str, Any]:
     for text in settings:
         name, equals, value = (part.strip() for part in text.partition("="))
         if not equals:
-            raise InputError(f"--set {text}: write it as NAME=VALUE")
+            raise InputError(f"{argument('set')} {text}: write it as NAME=VALUE")
         listed = re.fullmatch(r"\[([^\]]*)\]|([\d. ]+,[\d., ]*)", value)
         items = (listed[1] or listed[2] or "").replace(",", " ").split() if listed else None
         changes[name.replace("-", "_")] = value if items is None else items
@@ -46,7 +48,7 @@ class Job:
     backgrounds: tuple[Path, ...] = ()
     topic: str | None = None
     """The camera to take from a background bag."""
-    classes: str | None = None
+    class_map: ClassMap | None = None
     changes: dict[str, Any] = field(default_factory=dict)
     """To the preset's settings."""
     seed: int = 0
@@ -65,6 +67,9 @@ class Job:
             return
         names = {path.name for path in self.out.iterdir()} if self.out.is_dir() else {""}
         if names - MODEL_FILES:
-            raise InputError(f"{self.out}: holds more than a model; choose another --out")
+            raise InputError(
+                f"{self.out}: holds more than a model; choose another {argument('out')}"
+            )
         if names and not self.overwrite:
-            raise InputError(f"{self.out}: already holds a model; add --overwrite to replace it")
+            remedy = f"add {argument('overwrite', True)} to replace it"
+            raise InputError(f"{self.out}: already holds a model; {remedy}")

@@ -4,24 +4,23 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable
+from contextlib import closing
 
 import numpy as np
 import torch
-from rich.progress import BarColumn, Progress, TextColumn
 
 from roomsight_core.pretrained.device import has_bf16
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.checkpoint import Checkpoint, History
 from roomsight_core.training.distributed import ProcessGroup
 from roomsight_core.training.recipe import Recipe
-from roomsight_core.types.errors import InputError
-from roomsight_core.utils.logs import console, say
-from roomsight_core.utils.process import keep_freed_memory
+from roomsight_core.types.errors import InputError, argument
+from roomsight_core.utils.logs import Progress, logger
 
 CHECKPOINT_SECONDS = 10.0
 CHECKPOINT_SHARE = 0.02  # of the time, at most
-LOSS_POINTS = 200
-VALIDATION_POINTS = 10
+LOSS_POINTS = 200  # on the curve, over the whole training
+VALIDATION_POINTS = 10  # the same
 VALIDATION_SHARE = 0.03  # of the time, at most
 VALIDATION_STEPS = 8  # about what one validation costs, in training steps
 MAX_SKIPPED_STEPS = 20  # in a row, for a gradient that is not finite
@@ -37,21 +36,21 @@ def fit(
     validate: Callable[[], dict[str, float]],
 ) -> History:
     """Train `recipe.network` in place, from the checkpoint if there is one."""
-    keep_freed_memory()
     device = group.device
     network = recipe.network.to(device, memory_format=torch.channels_last)  # type: ignore[call-overload]
     optimizers = recipe.optimizers()
     peaks = [[each["lr"] for each in optimizer.param_groups] for optimizer in optimizers]
     history = checkpoint.restore(network, optimizers, group)
-    if history.step:
-        say(f"Resuming at step {history.step}, {history.seconds:.0f} s in.")
+    if history.step and group.is_main_process:
+        logger.info(f"Resuming at step {history.step}, {history.seconds:.0f} s in.")
     weights = [weight for weight in network.parameters() if weight.requires_grad]
     bf16 = has_bf16(device)
     start, validating = time.monotonic() - history.seconds, 0.0
     next_save, last_sound = history.seconds + CHECKPOINT_SECONDS, history.step
     recent: list[dict[str, float]] = []
     network.train()
-    with _Display() as display:
+    losses = group.synchronized(_Losses(recipe))
+    with closing(Progress("Training")) as display:
         while (progress := budget.progress(history.step, history.seconds)) < 1:
             for optimizer, rates in zip(optimizers, peaks, strict=True):
                 for settings, peak in zip(optimizer.param_groups, rates, strict=True):
@@ -60,16 +59,18 @@ def fit(
             rng = np.random.default_rng([seed, history.step, group.rank])
             torch.default_generator.manual_seed(int(rng.integers(2**63)))
             with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-                terms = recipe.losses(rng, device)
+                terms = losses(rng, device)
             torch.stack(list(terms.values())).sum().backward()
-            seconds = group.average(weights, time.monotonic() - start)
+            seconds = group.main_clock(time.monotonic() - start)
             if torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM, foreach=True).isfinite():
                 for optimizer in optimizers:
                     optimizer.step()
                 last_sound = history.step
             elif history.step - last_sound > MAX_SKIPPED_STEPS:
                 checkpoint.path.unlink(missing_ok=True)
-                raise InputError(f"training diverged at step {last_sound}; try another --seed")
+                raise InputError(
+                    f"training diverged at step {last_sound}; try another {argument('seed')}"
+                )
             for optimizer in optimizers:
                 optimizer.zero_grad()
             history.step += 1
@@ -93,7 +94,7 @@ def fit(
                 checkpoint.save(network, optimizers, history)
                 pause = max(CHECKPOINT_SECONDS, (time.monotonic() - before) / CHECKPOINT_SHARE)
                 next_save = history.seconds + pause
-            display.show(history, budget.progress(history.step, history.seconds))
+            _report(display, history, budget.progress(history.step, history.seconds))
     group.close()
     if group.is_main_process:
         checkpoint.save(network, optimizers, history)
@@ -101,24 +102,22 @@ def fit(
     return history
 
 
-class _Display(Progress):
-    """A bar on a terminal; in a log, a line for each tenth."""
+class _Losses(torch.nn.Module):
+    """DistributedDataParallel needs each step to go through one `forward`."""
 
-    def __init__(self) -> None:
-        columns = TextColumn("Training"), BarColumn(), TextColumn("{task.description}")
-        super().__init__(
-            *columns, console=console, refresh_per_second=2, disable=not console.is_terminal
-        )
-        self._bar, self._tenths = self.add_task("", total=1), -1
+    def __init__(self, recipe: Recipe) -> None:
+        super().__init__()
+        self.network, self._losses = recipe.network, recipe.losses
 
-    def show(self, history: History, progress: float) -> None:
-        progress = min(progress, 1)
-        minutes, seconds = divmod(round(history.seconds * (1 - progress) / progress), 60)
-        text = f"{progress:4.0%}  {minutes}:{seconds:02} left  step {history.step}"
-        text += f"  loss {sum(history.losses[-1][1].values()):.2f}"
-        if history.validation:
-            text += f"  mAP50 {history.validation[-1][1]['map50']:.2f}"
-        self.update(self._bar, completed=progress, description=text)
-        if self.disable and int(10 * progress) > self._tenths:
-            self._tenths = int(10 * progress)
-            say(f"Training {text}")
+    def forward(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+        return self._losses(rng, device)
+
+
+def _report(display: Progress, history: History, progress: float) -> None:
+    progress = min(progress, 1)
+    minutes, seconds = divmod(round(history.seconds * (1 - progress) / progress), 60)
+    text = f"{progress:4.0%}  {minutes}:{seconds:02} left  step {history.step}"
+    text += f"  loss {sum(history.losses[-1][1].values()):.2f}"
+    if history.validation:
+        text += f"  mAP50 {history.validation[-1][1]['map50']:.2f}"
+    display.update(progress, text)

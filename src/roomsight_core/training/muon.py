@@ -13,8 +13,8 @@ from typing import Any
 import torch
 from torch import nn
 
-QUINTIC = (3.4445, -4.7750, 2.0315)
-ITERATIONS = 5
+QUINTIC = (3.4445, -4.7750, 2.0315)  # the paper's coefficients
+ITERATIONS = 5  # the paper's
 
 
 class Muon(torch.optim.Optimizer):

@@ -4,50 +4,57 @@ from __future__ import annotations
 
 import json
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
 import torch
 
 from roomsight_core.augment.clutter import clutter, other_background
-from roomsight_core.datasets.class_map import parse_classes
 from roomsight_core.datasets.dataset import Dataset, Sample, fingerprint, shares_captures
 from roomsight_core.datasets.examples import RAW_BYTES, Example, TrainingData, load_examples
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.datasets.sources import read_frames
+from roomsight_core.export.deploying import MAX_SCORED, detect_all
 from roomsight_core.export.graphs import Eager
-from roomsight_core.inference.card import Card
+from roomsight_core.inference.graph_model import GraphCard
 from roomsight_core.io.atomic import staged
 from roomsight_core.io.images import shrunk
 from roomsight_core.pretrained.device import training_device
 from roomsight_core.scoring.scores import score
 from roomsight_core.training.checkpoint import Checkpoint
 from roomsight_core.training.distributed import ProcessGroup
-from roomsight_core.training.finish import MAX_SCORED, detect_all, write_model
+from roomsight_core.training.finish import write_model
 from roomsight_core.training.job import Job
 from roomsight_core.training.loop import fit
 from roomsight_core.training.recipe import Recipe
 from roomsight_core.types import boxes
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
-from roomsight_core.utils.logs import console, say, warn
+from roomsight_core.utils.logs import logger, warn
+from roomsight_core.utils.process import quiet_loggers
 from roomsight_core.utils.sampling import spread, thinned
 
 SPARE_DETAIL = 1.25  # pictures are held this much larger than the input, for zooming in
-MAX_BACKGROUNDS = 1000
-HELD_BACKGROUNDS = 0.15
-UNSEEN_CLUTTER = 100
-WATCHED_IMAGES = 40
+MAX_BACKGROUNDS = 1000  # frames, over all sources
+HELD_BACKGROUNDS = 0.15  # of each source, kept out of training to choose the threshold
+UNSEEN_CLUTTER = 100  # generated pictures with no object, for the same purpose
+WATCHED_IMAGES = 40  # of validation, scored during training
 FARTHER = 3  # times as far off as in a capture: how a robot sees a collected object
 
 
-def train(job: Job, recipe: Recipe) -> Card | None:
+def train(job: Job, recipe: Recipe) -> GraphCard | None:
     """Under `torchrun`, only the first process writes the model and returns its card."""
     job.check_out()
     group = ProcessGroup(training_device(job.device))
-    console.quiet = not group.is_main_process
-    class_map = parse_classes(job.classes)
+    others_are_silent = nullcontext() if group.is_main_process else quiet_loggers(logger.name)
+    with others_are_silent, torch.random.fork_rng([]):
+        return _train(job, recipe, group)
+
+
+def _train(job: Job, recipe: Recipe, group: ProcessGroup) -> GraphCard | None:
+    class_map = job.class_map
     dataset = load_dataset(job.dataset, ("train", "val"), class_map)
     warn(dataset.problems)
     if recipe.needs_depth:
@@ -70,7 +77,7 @@ def train(job: Job, recipe: Recipe) -> Card | None:
     data = TrainingData(classes, examples, backgrounds, job.upright)
     validation = load_examples(spread(held, MAX_SCORED), 2 * size.long_side, recipe.needs_depth)
 
-    torch.manual_seed(job.seed)
+    torch.default_generator.manual_seed(job.seed)
     recipe.prepare(data, size, job.seed)
     settings = recipe.settings.model_dump(mode="json") | {
         "seed": job.seed,
@@ -79,7 +86,7 @@ def train(job: Job, recipe: Recipe) -> Card | None:
         "train_images": len(samples),
         "background_images": len(backgrounds),
     }
-    card = Card(
+    card = GraphCard(
         kind=job.kind,
         preset=job.preset,
         classes=classes,
@@ -95,7 +102,9 @@ def train(job: Job, recipe: Recipe) -> Card | None:
         return {name: averages[name] or 0.0 for name in ("map50", "map50_95")}
 
     place = f"{group.device}, in {group.size} processes" if group.size > 1 else group.device
-    say(f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {place}.")
+    logger.info(
+        f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {place}."
+    )
     checkpoint = Checkpoint(job.checkpoint, json.dumps([card.model_dump(), settings]))
     history = fit(recipe, job.budget, job.seed, group, checkpoint, validate)
     if not group.is_main_process:
@@ -103,7 +112,7 @@ def train(job: Job, recipe: Recipe) -> Card | None:
 
     recipe.release()
     card.scores = {"same_capture": shares_captures(held, samples)}
-    say("Exporting, quantising and scoring.")
+    logger.info("Exporting, quantising and scoring.")
     card.recipe = settings | {"steps": history.step, "seconds": round(history.seconds, 1)}
     empty = unseen + clutter(np.random.default_rng([job.seed, 1]), UNSEEN_CLUTTER)[0]
     job.check_out()
@@ -120,7 +129,7 @@ def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
         _require_objects(dataset, "val", dataset.usable("val"))
         return samples, dataset.usable("val")
     kept, held = hold_out(samples)
-    say(
+    logger.info(
         f"No validation split: set aside {len(held)} of {len(samples)} images, and "
         f"{len(samples) - len(kept) - len(held)} neighbours as a gap."
     )
@@ -147,7 +156,7 @@ def _require_depth(dataset: Dataset, kind: str) -> None:
             "millimetres for each image, under its name in a depth folder, or train gp-faster"
         )
     if without:
-        warn([f"{without[0].image} and {len(without) - 1} more have no depth"])
+        logger.warning(f"{without[0].image} and {len(without) - 1} more have no depth")
 
 
 def _require_objects(dataset: Dataset, split: str, samples: list[Sample]) -> None:

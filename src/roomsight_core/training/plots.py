@@ -17,7 +17,7 @@ from roomsight_core.types.detections import Detections
 from roomsight_core.utils.sampling import spread
 
 COLUMNS, ROWS = 4, 3
-CELL = (400, 300)
+CELL = (400, 300)  # pixels
 
 
 def draw_curves(history: History, scores: Scores, threshold: float, path: Path) -> None:

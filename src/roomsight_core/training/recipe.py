@@ -16,13 +16,13 @@ from roomsight_core.inference.input_size import InputSize
 
 
 class Settings(BaseModel):
-    """What `--set` can change in a preset."""
+    """What the user can change in a preset."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
 
 class Recipe(ABC):
-    """The methods are called in the order in which they stand."""
+    """The methods are called in the order of their definitions."""
 
     settings: Settings
     network: nn.Module
@@ -30,7 +30,7 @@ class Recipe(ABC):
     nms_iou: float = 0.5
     needs_depth: bool = False
     takes_open_labels: bool = False
-    """Whether its loss leaves alone a class that may stand in a picture with no box."""
+    """Whether its loss leaves alone a class that may be in a picture unlabelled."""
     quantized: tuple[str, ...] = ()
     """The names of the modules to quantise, if not all."""
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from roomsight_core.types.camera import PinholeCamera
+from roomsight_core.types.errors import InputError
 from roomsight_core.types.ground_truth import GroundTruth
 
 
@@ -31,3 +33,13 @@ class Frame:
 
     def camera_or_assumed(self) -> PinholeCamera:
         return self.camera or PinholeCamera.assumed(*self.size)
+
+
+def checked_rgb(rgb: Any) -> np.ndarray:
+    """A user's picture."""
+    rgb = np.asarray(rgb)
+    if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3 or not rgb.size:
+        raise InputError(
+            f"expected uint8 RGB of height x width x 3, not {rgb.dtype} of shape {rgb.shape}"
+        )
+    return rgb

@@ -1,42 +1,54 @@
-"""Progress and warnings. They go to standard error, which leaves standard output to results."""
+"""The `roomsight` logger, and progress as log records."""
 
 from __future__ import annotations
 
+import logging
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from operator import length_hint
 from typing import TypeVar
 
-from rich.console import Console
-from rich.progress import track
-
 T = TypeVar("T")
-LOG_SECONDS = 10
+LOG_SECONDS, BAR_SECONDS = 10.0, 0.1  # between records at INFO, and at DEBUG
 
-# Markup is off so that a class or file called `[red]` stays text.
-console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
-
-
-def say(text: str) -> None:
-    console.print(text)
+logger = logging.getLogger("roomsight")
 
 
 def warn(problems: Iterable[str]) -> None:
     for problem in problems:
-        console.print(f"warning: {problem}", style="yellow")
+        logger.warning(problem)
 
 
-def progress(items: Iterable[T], doing: str, total: int | None = None) -> Iterable[T]:
-    """A bar on a terminal; in a log, a line now and then."""
-    if console.is_terminal:
-        return track(items, doing, total, console=console, transient=True)
-    return _logged(items, doing, total or length_hint(items))
+class Progress:
+    """Logs a line now and then. Each record's `progress` is the task's name and the share that is
+    done (None if unknown, 1 at the end), from which a handler can draw a bar."""
+
+    def __init__(self, task: str) -> None:
+        self._task = task
+        self._logged = self._drawn = time.monotonic()
+
+    def update(self, share: float | None, text: str) -> None:
+        now = time.monotonic()
+        if now - self._logged > LOG_SECONDS:
+            self._logged = now
+            self._log(logging.INFO, share, text)
+        elif now - self._drawn > BAR_SECONDS:
+            self._drawn = now
+            self._log(logging.DEBUG, share, text)
+
+    def close(self) -> None:
+        self._log(logging.DEBUG, 1, "ended")
+
+    def _log(self, level: int, share: float | None, text: str) -> None:
+        logger.log(level, f"{self._task} {text}", extra={"progress": (self._task, share)})
 
 
-def _logged(items: Iterable[T], doing: str, total: int) -> Iterator[T]:
-    last = time.monotonic()
-    for count, item in enumerate(items):
-        if time.monotonic() - last > LOG_SECONDS:
-            say(f"{doing} {count} of {total}" if total else f"{doing} {count}")
-            last = time.monotonic()
-        yield item
+def progress(items: Iterable[T], task: str, total: int | None = None) -> Iterator[T]:
+    total = total or length_hint(items)
+    with closing(Progress(task)) as report:
+        for count, item in enumerate(items):
+            report.update(
+                count / total if total else None, f"{count} of {total}" if total else str(count)
+            )
+            yield item

@@ -84,19 +84,20 @@ def test_an_encoding_gives_what_its_picture_gives_as_rgb8(rig, photo, encoding):
 
 
 def test_the_size_may_change_in_mid_stream(rig, photo, detector):
-    boxes = detector(photo).boxes
-    upright = np.pad(photo, ((400, 0), (0, 0), (0, 0)), "edge")
-    fits = []
+    """Every object is asked for in both. The portrait picture shows them at the photo's scale."""
+    objects = detector(photo)
+    objects = objects[objects.scores > detector.threshold + 0.1]
+    left = int(np.clip(objects.boxes[:, 0].min() - 20, 0, 40)) // 8 * 8
+    portrait = np.pad(photo[:, left : left + 600], ((256, 24), (0, 0), (0, 0)), "edge")
+    assert len(objects) >= 2 and portrait.shape[:2] == (640, 600)
     for rgb, moved in [
-        (cv2.resize(photo, (1280, 720)), 2 * boxes),
-        (upright, boxes + [0, 400] * 2),
+        (cv2.resize(photo, (1280, 720)), 2 * objects.boxes),
+        (portrait, objects.boxes + [-left, 256] * 2),
     ]:
         found = answer(rig, image_message(rgb))
         np.testing.assert_allclose(found.boxes, detector(rgb).boxes, atol=0.01)
-        fits.append(box_iou(moved, found.boxes).max(1) > 0.7)
-        assert fits[-1].mean() >= 0.5
-    # The upright picture is shrunk more, so there the best object may be too small to be seen.
-    assert fits[0][0]
+        same_class = np.array(objects.names)[:, None] == np.array(found.names)
+        assert ((box_iou(moved, found.boxes) * same_class).max(1) > 0.7).all()
 
 
 def test_padded_rows_and_big_endian_depth(rig, photo, detector):

@@ -166,3 +166,11 @@ def test_a_bad_start_says_why(setting, cause):
     )
     assert done.returncode == 1
     assert cause in done.stderr and "Traceback" not in done.stderr
+
+
+def test_the_overlay_needs_only_what_a_ros_laptop_has():
+    program = """import sys, unittest.mock as mock
+sys.modules.update(dict.fromkeys(["rosbags", "pydantic", "PIL", "av", "rich", "openvino"]))
+sys.modules.update(cv_bridge=mock.Mock(), message_filters=mock.Mock())
+import roomsight_core.ros.overlay_node"""
+    subprocess.run([sys.executable, "-c", program], check=True)

@@ -41,9 +41,10 @@ def test_every_form_of_depth_gives_the_python_calls_boxes(setup, topic, step, en
     rig, detector = setup
     depth = rig.frame.depth[::step, ::step]
     expected = detector(rig.frame.rgb, depth, rig.frame.camera)
+    # Not the first pair: a new publisher's first depth may come after its colour.
     stamp = rig.stream(
         encode(depth),
-        lambda s: s in rig.solids and s in rig.markers and s in rig.peer.answers,
+        lambda s: {s - 1, s} <= rig.solids.keys() and s in rig.markers and s in rig.peer.answers,
         topic,
     )
     solids = rig.solids[stamp].detections

@@ -87,6 +87,7 @@ def test_parameters_and_remaps_are_the_running_nodes_own(executable, bag, tmp_pa
     needs = {
         "bag_node": {"bag": str(bag)},
         "collector_node": {"dataset": str(tmp_path), "source": "topic"},
+        "detector_node": {"model": str(STORED / "format-1")},
         "dunet_node": {"model": str(STORED / "format-1")},
         "gp_detector_node": {"autostart": False},
     }

@@ -22,7 +22,7 @@ from roomsight_core.messages.serialization import (
     stamp_of,
     typestore,
 )
-from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.errors import InputError, argument, cause
 from roomsight_core.types.ground_truth import GroundTruth
 
 TRUTH_TOPIC = "/camera/true_boxes"
@@ -109,7 +109,7 @@ class Bag:
         if wanted in firsts:
             return str(wanted)
         cameras = [name for name, first in firsts.items() if not is_depth(first)]
-        # The compressed twin of a raw topic is the same camera.
+        # The compressed form of a raw topic is the same camera.
         cameras = [name for name in cameras if name.rpartition("/")[0] not in cameras]
         if len(cameras) == 1 and not wanted:
             return cameras[0]
@@ -118,4 +118,4 @@ class Bag:
             raise InputError(f"{self.path}: no colour image topic (its topics: {topics})")
         choices = ", ".join(f"{name} ({encoding_of(firsts[name])})" for name in cameras)
         problem = f"no image topic {wanted}" if wanted else "several cameras"
-        raise InputError(f"{self.path}: {problem}; choose with --topic from {choices}")
+        raise InputError(f"{self.path}: {problem}; choose with {argument('topic')} from {choices}")

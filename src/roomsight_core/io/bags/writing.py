@@ -15,7 +15,7 @@ from roomsight_core.messages.detections import truth_message
 from roomsight_core.messages.images import image_message, jpeg_message
 from roomsight_core.messages.serialization import SECOND, header, serialize, typestore
 from roomsight_core.types.depth import as_millimetres
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame
 
 COLOUR_TOPIC = "/camera/color/image_raw"
@@ -48,7 +48,7 @@ def write_bag(frames: Iterable[Frame], path: Path, fps: float, compressed: bool 
 
 def check_rate(fps: float) -> None:
     if not 0.01 <= fps <= 10_000:
-        raise InputError(f"--fps must be from 0.01 to 10000, not {fps}")
+        raise InputError(f"{argument('fps')} must be from 0.01 to 10000, not {fps}")
 
 
 def _messages(frame: Frame, head: Any, compressed: bool) -> dict[str, Any]:

@@ -2,7 +2,7 @@ from contextlib import closing
 
 import numpy as np
 
-from drone_collector_ros.session.capture import CaptureSession
+from drone_collector_ros.session.capture import LiveSession
 from drone_collector_ros.store import review
 from drone_collector_ros.store.filter_rates import parse_rates
 from roomsight_core.scene import captures, textures
@@ -14,9 +14,9 @@ SCENE = textures.printed(np.random.default_rng(3), 1200)
 
 
 def watching(root):
-    capture = CaptureSession(root, 0.5, parse_rates("none"))
+    capture = LiveSession(root, 0.5, parse_rates("none"))
     capture.see(Frame(SCENE[:240, :320]))
-    capture.draw(capture.held_at(None), np.array([100.0, 80, 200, 180]), "print")
+    capture.draw(capture.freeze(), np.array([100.0, 80, 200, 180]), "print")
     capture.start()
     return capture
 
@@ -40,10 +40,10 @@ def test_a_box_drawn_on_a_frozen_frame_catches_up(tmp_path):
     frame = next(
         captures.orbit(furnish(np.random.default_rng(21), products(1), 0), "cereal box", 1)
     )
-    with closing(CaptureSession(tmp_path, 0.5, {})) as capture:
+    with closing(LiveSession(tmp_path, 0.5, {})) as capture:
         capture.see(frame)
-        frozen = capture.held_at(None)
+        frozen = capture.freeze()
         for shift in range(4, 204, 4):
             capture.see(Frame(np.roll(frame.rgb, shift, 1)))
         capture.draw(frozen, frame.truth.boxes[0], "box")
-        assert iou(capture.targets[0].tracker.state.box, frame.truth.boxes[0] + [200, 0] * 2) > 0.8
+        assert iou(capture.tracked().boxes[0], frame.truth.boxes[0] + [200, 0] * 2) > 0.8

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from rosbags.convert import convert
 
-from roomsight.replay import quality
+from roomsight.report.runs import quality
 from roomsight_core.io.bags import writing
 from roomsight_core.io.bags.playback import Playback, timetable
 from roomsight_core.io.bags.reading import Bag
@@ -79,5 +79,5 @@ def test_bad_bags_are_named(recording, tmp_path):
     (tmp_path / "cut.mcap").write_bytes(whole[: len(whole) // 2])
     with pytest.raises(InputError, match=r"cut\.mcap: damaged or cut short"):
         Bag(tmp_path / "cut.mcap")
-    with pytest.raises(InputError, match=f"choose with --topic from {writing.COLOUR_TOPIC}"):
+    with pytest.raises(InputError, match=f"choose with `topic` from {writing.COLOUR_TOPIC}"):
         Bag(recording, "/other")

@@ -1,18 +1,20 @@
 """The commands that make a dataset."""
 
+import signal
 from pathlib import Path
 from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
-from roomsight import printing
-from roomsight.options import Device, Json, Topic
+import roomsight
+from roomsight.cli.options import Device, Json, Topic
+from roomsight.cli.terminal import show
 
 app = typer.Typer()
 
 Out = Annotated[Path, Option(help="The dataset's folder: a new one, or one to add to.")]
-Interval = Annotated[float, Option(help="The least seconds between samples.")]
+Interval = Annotated[float, Option(help="The minimum time between samples, in seconds.")]
 Filters = Annotated[
     str | None,
     Option(
@@ -47,24 +49,21 @@ def collect(
     as_json: Json = False,
 ) -> None:
     """Capture samples in the console, with a Tello or any camera topic. Ctrl-C lands and ends."""
-    from drone_collector_ros import node
-    from roomsight_core.types.errors import InputError
-
-    if (sim and topic) or (faults and not sim) or (depth and not topic):
-        raise InputError("choose --sim (with any --faults) or --topic (with any --depth)")
-    settings = {
-        "dataset": str(out),
-        "source": "sim" if sim else "topic" if topic else "tello",
-        "interval": interval,
-        "filters": filters or "",
-        "faults": faults,
-        "console_port": port,
-        "browser": browser,
-    }
-    topics = {"image": topic, "depth": depth}
-    remaps = [word for name, to in topics.items() if to for word in ("-r", f"{name}:={to}")]
-    saved = node.collect(settings, ["--ros-args", *remaps], network or bool(topic))
-    printing.show({"dataset": str(out), "saved": saved}, as_json, printing.collected)
+    # A shell ignores SIGINT in a background job, but a flight must always be stoppable.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    result = roomsight.collect(
+        out,
+        sim=sim,
+        topic=topic,
+        depth=depth,
+        interval=interval,
+        filters=filters,
+        faults=faults,
+        port=port,
+        browser=browser,
+        network=network,
+    )
+    show(result, as_json)
 
 
 @app.command()
@@ -91,22 +90,23 @@ def label(
     as_json: Json = False,
 ) -> None:
     """Make a dataset from one box on a video's first frame. Repeat it to resume after a kill."""
-    pass
-    from drone_collector_ros.labelling.refining import segmenter
-    from drone_collector_ros.session import recording as recordings
-    from drone_collector_ros.store.filter_rates import parse_rates
-
-    recording = recordings.Recording(
-        source, topic, first, last, every, interval, parse_rates(filters)
+    result = roomsight.label(
+        source,
+        out,
+        box=box,
+        name=name,
+        every=every,
+        interval=interval,
+        first=first,
+        last=last,
+        filters=filters,
+        topic=topic,
+        browser=browser,
+        refine=refine,
+        sam=sam,
+        device=device,
     )
-    if box:
-        drawn = recordings.parse_boxes(box, name or [])
-    else:
-        from drone_collector_ros.console.box_prompt import ask_for_boxes
-
-        drawn = ask_for_boxes(recording.frames()[1], out, recording.rates, browser)
-    result = recordings.label(recording, drawn, out, segmenter(sam, device) if refine else None)
-    printing.show(result, as_json, printing.labelled)
+    show(result, as_json)
 
 
 @app.command("refine")
@@ -117,14 +117,10 @@ def refine_dataset(
     as_json: Json = False,
 ) -> None:
     """Give captured frames tight labels and their filters. Repeat it to resume after a kill."""
-    from drone_collector_ros.labelling.refining import refine, segmenter
-
-    printing.show(refine(dataset, segmenter(sam, device)), as_json, printing.labelled)
+    show(roomsight.refine(dataset, sam=sam, device=device), as_json)
 
 
 @app.command()
 def download() -> None:
     """Fetch the segmentation model now, so that labelling works with no internet."""
-    from drone_collector_ros.labelling.refining import sam_files
-
-    print(f"SAM 2.1 is in {sam_files()[0].parent}")
+    print(f"SAM 2.1 is in {roomsight.download()}")

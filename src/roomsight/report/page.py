@@ -8,7 +8,7 @@ from pathlib import Path
 
 import jinja2
 
-from roomsight.replay import Run
+from roomsight.report.runs import Run
 from roomsight_core.io.atomic import staged
 from roomsight_core.io.bags.reading import Bag
 from roomsight_core.io.drawing import annotate
@@ -19,7 +19,7 @@ from roomsight_core.types.errors import InputError
 from roomsight_core.utils.sampling import spread
 
 SAMPLE_FRAMES = 6
-SAMPLE_SIDE = 640
+SAMPLE_SIDE = 640  # pixels
 
 
 def check_report_path(path: Path) -> None:

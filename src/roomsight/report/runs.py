@@ -1,4 +1,4 @@
-"""`replay`: a bag through each model's node, scored."""
+"""A bag through each model's node, scored."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from roomsight.kinds import kind_named
+from roomsight.registry import loader_for
 from roomsight_core.datasets.class_map import ClassMap
-from roomsight_core.inference.card import read_card
+from roomsight_core.inference.card import Card
 from roomsight_core.io.bags.playback import Playback
 from roomsight_core.io.bags.reading import Bag
 from roomsight_core.io.bags.writing import check_rate
@@ -19,8 +19,10 @@ from roomsight_core.streaming.health import percentiles_ms
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.ground_truth import GroundTruth
-from roomsight_core.utils.logs import say, warn
+from roomsight_core.utils.child import call_in_child
+from roomsight_core.utils.logs import logger
 
+NODE = "roomsight.node"
 Truth = dict[int, GroundTruth]
 
 
@@ -30,7 +32,7 @@ class Run:
     figures: dict[str, Any]
 
 
-def replay(
+def run_models(
     models: list[Path],
     bag: Bag,
     fps: float | None = None,
@@ -39,23 +41,24 @@ def replay(
 ) -> list[Run]:
     if fps is not None:
         check_rate(fps)
-    cards = [read_card(model) for model in models]
+    cards = [Card.read(model) for model in models]
     for model, card in zip(models, cards, strict=True):
         if expect is not None and expect not in card.classes:
             raise InputError(f"{model}: no class {expect!r}; it has {', '.join(card.classes)}")
+        loader_for(card.kind)
     # Imported last, so that a mistake above is reported even where there is no ROS.
     from roomsight_core.ros.player import play
 
     truth = None if expect else bag.truth()
     runs = []
     for model, card in zip(models, cards, strict=True):
-        say(f"Replaying {bag.count * loops} frames of {bag.topic} into {model}.")
+        logger.info(f"Replaying {bag.count * loops} frames of {bag.topic} into {model}.")
         # mAP needs the low scores too; the counts are still taken at the model's threshold.
         threshold = card.threshold if truth is None else SCORE_FLOOR
         parameters = {"model": str(model.resolve()), "threshold": threshold}
-        playback = play(bag, kind_named(card.kind).node, parameters, fps, loops)
+        playback = call_in_child(play, bag, NODE, parameters, fps, loops)
         if playback.skipped:
-            warn([f"{bag.path}: the node could not decode {playback.skipped} frames"])
+            logger.warning(f"{bag.path}: the node could not decode {playback.skipped} frames")
         figures = {"model": str(model), "threshold": card.threshold, **_delivery(playback)}
         known = truth
         if truth and card.class_map:

@@ -1,0 +1,1 @@
+"""What the commands, and users' own programs, call. `roomsight` gives each name."""

@@ -1,0 +1,129 @@
+"""`eval`: a model's deployed graph against a dataset."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from roomsight.api.calls import StrPath, as_path, library_call
+from roomsight.api.detector import Detector
+from roomsight.api.results import Record, Result
+from roomsight_core.datasets.class_map import ClassMap
+from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, fingerprint, shares_captures
+from roomsight_core.datasets.folder import SPLIT_WORDS
+from roomsight_core.datasets.holdout import hold_out
+from roomsight_core.datasets.load import load_dataset
+from roomsight_core.datasets.sources import sample_frame
+from roomsight_core.scoring.scores import SCORE_FLOOR, score
+from roomsight_core.types.errors import InputError
+from roomsight_core.types.table import Table
+from roomsight_core.utils.logs import logger, progress, warn
+from roomsight_core.utils.parallel import parallel_map
+
+HEADINGS = {
+    "map50": "mAP50",
+    "map50_95": "mAP50-95",
+    "map50_voc07": "VOC07",
+    "precision": "precision",
+    "recall": "recall",
+    "accuracy": "accuracy",
+    "tp": "TP",
+    "fp": "FP",
+    "fn": "FN",
+}
+
+
+class Metrics(Record):
+    """An average is None where there is no true object. Counts are at the model's threshold."""
+
+    map50: float | None = None
+    map50_95: float | None = None
+    map50_voc07: float | None = None
+    tp: int | None = None
+    fp: int | None = None
+    fn: int | None = None
+    precision: float | None = None
+    recall: float | None = None
+    accuracy: float | None = None
+
+
+def metrics_table(classes: Mapping[str, Metrics], overall: Metrics) -> Table:
+    keys = [key for key in HEADINGS if getattr(overall, key) is not None]
+    rows = [
+        [name, *(getattr(each, key) for key in keys)]
+        for name, each in [*classes.items(), ("all", overall)]
+    ]
+    return Table(["class", *(HEADINGS[key] for key in keys)], rows)
+
+
+class EvalResult(Metrics, Result):
+    split: str
+    images: int
+    graph: str
+    threshold: float
+    classes: dict[str, Metrics]
+    same_capture: bool
+    """Whether some of the images are from captures that were trained on."""
+
+    def _parts(self) -> Iterator[str | Table]:
+        graph = f"{self.graph} graph, threshold {self.threshold:.2f}"
+        yield f"{self.images} {self.split} images, {graph}"
+        yield metrics_table(self.classes, self)
+        if self.same_capture:
+            yield "Same capture: frames like these were trained on, so the scores are too high."
+
+
+def choose_samples(
+    dataset: Dataset, split: str | None, trained_on: str | None = None
+) -> tuple[str, list[Sample]]:
+    """By default the last of train, val and test that there is.
+
+    `trained_on` is the fingerprint of a model's training data. Of that data, the default is the
+    part that training set aside.
+    """
+    if split is not None and split not in SPLIT_WORDS:
+        raise InputError(f"there is no split {split!r}; the choices are {', '.join(SPLITS)}")
+    name = SPLIT_WORDS[split] if split else ["train", *dataset.splits][-1]
+    if name == "train" and not split and fingerprint(dataset.usable("train")) == trained_on:
+        name = "val"
+    if name == "val" and "val" not in dataset.splits and "train" in dataset.splits:
+        logger.info("No validation split: using the images that training sets aside.")
+        return name, hold_out(dataset.usable("train"))[1]
+    return name, dataset.usable(name)
+
+
+@library_call
+def evaluate(
+    model: StrPath,
+    dataset: StrPath,
+    split: str | None = None,
+    *,
+    depth: bool = True,
+    device: str = "auto",
+) -> EvalResult:
+    """Score a model, as it is deployed, on a split: by default the last of train, val and test.
+
+    With `depth` false, a model that takes depth is scored without it.
+    """
+    detector = Detector(model, threshold=SCORE_FLOOR, device=device)
+    card = detector.card
+    loaded = load_dataset(
+        as_path(dataset), class_map=ClassMap(card.class_map) if card.class_map else None
+    )
+    warn(loaded.problems)
+    name, samples = choose_samples(loaded, split, card.recipe.get("dataset"))
+    unknown = {name for sample in samples for name in sample.truth.names} - set(card.classes)
+    warn(
+        f"the model has no class {name!r}; its objects count as misses" for name in sorted(unknown)
+    )
+    if not (depth and detector.model.takes_depth):
+        samples = [replace(sample, depth=None) for sample in samples]
+    frames = parallel_map(sample_frame, progress(samples, "Scoring"))
+    found = [detector(frame.rgb, frame.depth, frame.camera) for frame in frames]
+    return EvalResult(
+        split=name,
+        images=len(samples),
+        graph=detector.model.graph,
+        same_capture=shares_captures(samples, loaded.splits.get("train", [])),
+        **score([sample.truth for sample in samples], found).to_json(card.threshold),
+    )

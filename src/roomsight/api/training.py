@@ -1,0 +1,89 @@
+"""`train`: a dataset to a model."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from roomsight.api.calls import Classes, StrPath, as_class_map, as_path, as_paths, library_call
+from roomsight.api.evaluation import EvalResult
+from roomsight.registry import recipe_for
+from roomsight_core.training.budget import Budget
+from roomsight_core.training.job import Job, parse_changes
+from roomsight_core.types.table import Table
+
+
+class TrainResult(EvalResult):
+    """The scores are on validation."""
+
+    model: str
+    map50_by_graph: dict[str, float]
+    steps: int
+    fit_seconds: float
+    seconds: float
+
+    def _parts(self) -> Iterator[str | Table]:
+        yield from super()._parts()
+        yield f"Wrote {self.model} in {self.seconds:.0f} s."
+
+
+@library_call
+def train(
+    kind: str,
+    dataset: StrPath,
+    out: StrPath,
+    *,
+    preset: str = "fast",
+    minutes: float | None = None,
+    steps: int | None = None,
+    background: StrPath | Sequence[StrPath] | None = None,
+    topic: str | None = None,
+    classes: Classes | None = None,
+    set: Mapping[str, Any] | Sequence[str] | None = None,
+    upright: bool = False,
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 0,
+    device: str = "auto",
+    overwrite: bool = False,
+) -> TrainResult:
+    """Train, export and score a `dunet`, `gp-faster` or `dgp-faster` model in the folder `out`.
+
+    It fits for `minutes` or `steps`, whichever ends first; 5 minutes if neither is given. Call it
+    again to resume after an interruption. `background` is photos, a video or a bag of the room
+    without the objects. `set` changes the preset, as in `{"long_side": 640}`. Under `torchrun`,
+    every process but the first exits when fitting ends.
+    """
+    start = time.monotonic()
+    job = Job(
+        kind=kind,
+        preset=preset,
+        dataset=as_path(dataset),
+        out=as_path(out),
+        budget=Budget(minutes, steps),
+        backgrounds=tuple(as_paths(background)),
+        topic=topic,
+        class_map=as_class_map(classes),
+        changes=dict(set) if isinstance(set, Mapping) else parse_changes(list(set or ())),
+        seed=seed,
+        device=device,
+        upright=upright,
+        overwrite=overwrite,
+    )
+    job.check_out()  # before torch is imported, which takes seconds
+    recipe = recipe_for(job)
+    from roomsight_core.training import pipeline
+
+    if not (card := pipeline.train(job, recipe)):
+        sys.exit()
+    return TrainResult(
+        **card.scores,
+        model=str(job.out),
+        split="val",
+        graph=card.graph,
+        steps=card.recipe["steps"],
+        fit_seconds=card.recipe["seconds"],
+        seconds=round(time.monotonic() - start, 1),
+    )

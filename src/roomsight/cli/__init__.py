@@ -1,0 +1,3 @@
+"""The `roomsight` command: a thin layer over the Python API."""
+
+from roomsight.cli.program import main as main

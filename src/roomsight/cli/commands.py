@@ -1,0 +1,170 @@
+"""The commands. Each only passes its options to the Python API, which loads on first use."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+import roomsight
+from roomsight.cli import collecting
+from roomsight.cli.options import Classes, Dataset, Device, Json, Model, Overwrite, Split, Topic
+from roomsight.cli.terminal import show
+
+app = typer.Typer(
+    help="Train a detector for your own objects, and run it on a ROS 2 topic.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+dataset_app = typer.Typer(help="Look at a dataset.", no_args_is_help=True)
+bag_app = typer.Typer(help="Make a ROS 2 bag.", no_args_is_help=True)
+app.add_typer(collecting.app)
+app.add_typer(dataset_app, name="dataset")
+app.add_typer(bag_app, name="bag")
+
+
+@app.command()
+def demo(
+    out: Annotated[Path, Option(help="Where everything goes.")] = Path("out/demo"),
+    minutes: Annotated[float, Option(help="How long to fit.")] = 2,
+    objects: Annotated[int, Option(min=1, max=4, help="How many to capture.")] = 3,
+    pattern: Annotated[str, Option(help="What to fly at each.")] = "orbit",
+    as_json: Json = False,
+) -> None:
+    """Fly the simulator round three objects, train, and replay another room through the node."""
+    from roomsight.api.demonstration import REPORT
+
+    show(roomsight.demo(out=out, minutes=minutes, objects=objects, pattern=pattern), as_json)
+    print(f"The report is at {(out / REPORT).resolve()}", file=sys.stderr if as_json else None)
+
+
+@dataset_app.command()
+def info(dataset: Dataset, classes: Classes = None, as_json: Json = False) -> None:
+    """Count images and boxes, and name every problem."""
+    show(roomsight.dataset_info(dataset, classes=classes), as_json)
+
+
+@app.command()
+def train(
+    detector: Annotated[str, Argument(help="dunet, gp-faster or dgp-faster.")],
+    dataset: Dataset,
+    out: Annotated[Path, Option(help="The model folder to write.")],
+    preset: Annotated[
+        str, Option(help="fast; or the papers' own: paper, vgg16, resnet101.")
+    ] = "fast",
+    minutes: Annotated[float | None, Option(help="How long to fit; 5 unless --steps.")] = None,
+    steps: Annotated[int | None, Option(help="How many steps to fit.")] = None,
+    background: Annotated[
+        list[Path] | None,
+        Option(help="Photos, a video or a bag of the room without the objects. May be repeated."),
+    ] = None,
+    topic: Topic = None,
+    classes: Classes = None,
+    settings: Annotated[
+        list[str] | None, Option("--set", help="NAME=VALUE, to change the preset. May be repeated.")
+    ] = None,
+    upright: Annotated[
+        bool, Option("--upright", help="Never mirror or turn pictures: for arrows, 6 and 9.")
+    ] = False,
+    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Train, export and score a model. Repeat the command to resume after a kill."""
+    result = roomsight.train(
+        detector,
+        dataset,
+        out,
+        preset=preset,
+        minutes=minutes,
+        steps=steps,
+        background=background,
+        topic=topic,
+        classes=classes,
+        set=settings,
+        upright=upright,
+        seed=seed,
+        device=device,
+        overwrite=overwrite,
+    )
+    show(result, as_json)
+
+
+@app.command("eval")
+def evaluate(
+    model: Model,
+    dataset: Dataset,
+    split: Split = None,
+    depth: Annotated[
+        bool, Option(help="Give the model the dataset's depth, if it takes any.")
+    ] = True,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Score a model's deployed graph."""
+    show(roomsight.evaluate(model, dataset, split, depth=depth, device=device), as_json)
+
+
+@app.command()
+def detect(
+    model: Model,
+    source: Annotated[Path, Argument(help="A photo, a folder of them, a video or a bag.")],
+    out: Annotated[
+        Path | None, Option(help="A picture, a folder or an .mp4 for the annotated frames.")
+    ] = None,
+    threshold: Annotated[float | None, Option(help="In place of the model's own.")] = None,
+    topic: Topic = None,
+    device: Device = "auto",
+    overwrite: Overwrite = False,
+    as_json: Json = False,
+) -> None:
+    """Find objects in pictures."""
+    result = roomsight.detect(
+        model, source, out=out, threshold=threshold, topic=topic, device=device, overwrite=overwrite
+    )
+    show(result, as_json)
+
+
+@bag_app.command()
+def make(
+    source: Annotated[Path, Argument(help="A dataset's folder, or a video.")],
+    out: Annotated[Path, Option(help="A bag folder, or a single .mcap file.")],
+    split: Split = None,
+    classes: Classes = None,
+    fps: float = 30,
+    compressed: Annotated[bool, Option("--compressed", help="Store colour as JPEG.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Write frames, with their true boxes, as an mcap bag."""
+    result = roomsight.make_bag(
+        source, out, split=split, classes=classes, fps=fps, compressed=compressed
+    )
+    show(result, as_json)
+
+
+@app.command()
+def replay(
+    models: Annotated[list[Path], Argument(help="One or more model folders.")],
+    bag: Annotated[Path, Argument(help="An mcap, sqlite3 or ROS 1 bag.")],
+    fps: Annotated[float | None, Option(help="In place of the bag's own timing.")] = None,
+    loop: Annotated[int, Option(min=1, help="How many times to play it.")] = 1,
+    expect: Annotated[str | None, Option(help="The one class that every frame shows.")] = None,
+    report: Annotated[Path | None, Option(help="An .html file to write.")] = None,
+    topic: Topic = None,
+    as_json: Json = False,
+) -> None:
+    """Play a bag into each model's ROS 2 node, and score what comes back."""
+    result = roomsight.replay(
+        models if len(models) > 1 else models[0],
+        bag,
+        fps=fps,
+        loop=loop,
+        expect=expect,
+        report=report,
+        topic=topic,
+    )
+    show(result, as_json)

@@ -3,19 +3,20 @@
 import numpy as np
 
 from drone_collector_ros.flight.pilot import FlightMode, Pilot
-from drone_collector_ros.flight.state import TargetObservation, Telemetry, VehicleState
+from drone_collector_ros.flight.state import TargetObservation, VehicleState
 from drone_collector_ros.simulator.body import Body
 from drone_collector_ros.simulator.faults import Faults
 from drone_collector_ros.simulator.studio import studio
+from drone_collector_ros.tello.protocol import parse_state
 
 TICK = 0.05
 ROOM = studio()
 
 
 class Flight:
-    def __init__(self, seed=0, **faults):
+    def __init__(self, seed=0, traits=None, **faults):
         self.faults = Faults(**faults)
-        self.body, self.known = Body(ROOM, self.faults, seed), VehicleState(brightness=100)
+        self.body, self.known = Body(ROOM, self.faults, seed, traits), VehicleState(brightness=100)
         self.pilot, self.now, self.sent = Pilot(self.known), 0.0, []
         self.operator, self.hold, self.sticks = True, True, None
         self.target, self.status, self._aims = None, "tracking", []
@@ -29,7 +30,7 @@ class Flight:
     def hover(self, name=None, distance=1.15):
         """Take off; and then be in front of an object, with its box drawn."""
         self.pilot.takeoff(self.now)
-        self.run(5)
+        self.run(8, lambda: self.state == FlightMode.HOVERING)
         assert self.state == FlightMode.HOVERING
         if name:
             self.target = ROOM.find(name)
@@ -56,11 +57,7 @@ class Flight:
             order = self.pilot.step(self.now)
             self.sent.append(order)
             if not self.faults.deaf:
-                self.body.hear(
-                    "rc {} {} {} {}".format(
-                        *map(round, np.multiply(order.motion, [100, 100, 100, 1]))
-                    )
-                )
+                self.body.hear("rc {} {} {} {}".format(*order.sticks))
                 self.body.hear(order.name or "command")
             self.body.step(TICK)
             self.now += TICK
@@ -69,15 +66,8 @@ class Flight:
 
     def _inform(self):
         known, state = self.known, self.body.state()
-        if not self.faults.no_state:
-            values = (
-                state["h"] / 100,
-                state["tof"] / 100,
-                state["yaw"],
-                state["bat"],
-                state["temph"],
-            )
-            known.telemetry, known.telemetry_at = Telemetry(*values), self.now
+        if not self.faults.no_state and round(self.now / TICK) % 2 == 0:
+            known.telemetry, known.telemetry_at = parse_state(state), self.now
         if not self.faults.no_video:
             known.video_at = self.now
             if self.target:

@@ -12,7 +12,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from drone_collector_ros.flight import limits
 from drone_collector_ros.flight.state import Motion, VehicleState
 
 SIDEWAYS, SLOW = 0.25, 0.12  # metres a second
@@ -26,8 +25,9 @@ RETREAT_GROWTH, RETREAT_REACH = 0.6, 1.0  # times; metres
 SWEEP_REACH, SWEEP_MARGIN = 0.35, 0.12  # metres; and of the picture, kept above and below the box
 MAX_CLOSING = 0.6  # metres that keeping its distance may take it forward
 SOUND_GROWTH = (0.5, 1.7)  # beyond these, the box has left the object
-SETTLING, STRETCH, WIDEST = 0.1, 0.5, 2.5  # metres; the last is an orbit's radius
+SETTLING, STRETCH, WIDEST = 0.15, 0.45, 2.5  # metres; the last is an orbit's radius
 STRAIGHTER = 0.55  # of the usual turn a metre: less means that the orbit has lost its centre
+PARTS = 3  # of a stretch: it is checked after each
 LEG_TIMEOUT = 10.0  # seconds
 
 Motions = Iterator[Motion]
@@ -41,7 +41,8 @@ class VisualServo:
         self._yaw, self._first_height = vehicle.telemetry.yaw, vehicle.target.height
         self._curve, self._speed = math.degrees(1 / USUAL_RADIUS), 0.0
         self._curves: list[float] = []
-        self._mark, self._off_circle = (SETTLING, 0.0), False
+        self._marks: list[tuple[float, float]] = []
+        self._pushed, self._off_circle = 0.0, False
         self.turned = 0.0
         self.travelled = np.zeros(3)
         """Right, forward and up, as commanded."""
@@ -57,13 +58,24 @@ class VisualServo:
         return not SOUND_GROWTH[0] < self.growth < SOUND_GROWTH[1] or self._off_circle
 
     def check_circle(self) -> None:
-        """Each stretch flown sideways must turn the drone about as much as the others did."""
-        flown, turned = self.travelled[0] - self._mark[0], self._mark[1] - self.turned
-        if flown > STRETCH:
+        """Each stretch flown sideways must take it about as far round as the others did.
+
+        Stretches are compared in seconds of full stick, whose speed is still being learnt.
+        """
+        self._pushed += self.vehicle.right_stick * self._tick
+        around, scale = -self.turned - self.vehicle.target.bearing, self.vehicle.full_stick
+        if self._pushed * scale < SETTLING or (
+            self._marks and (self._pushed - self._marks[-1][0]) * scale < STRETCH / PARTS
+        ):
+            return
+        self._marks.append((self._pushed, around))
+        if len(self._marks) > PARTS:
+            pushed, turned = np.subtract(self._marks[-1], self._marks[-1 - PARTS])
             usual = np.median(self._curves or [0])
-            self._off_circle = turned / flown < max(STRAIGHTER * usual, math.degrees(1 / WIDEST))
-            self._curves.append(turned / flown)
-            self._mark = self.travelled[0], self.turned
+            self._off_circle = turned / pushed < max(
+                STRAIGHTER * usual, math.degrees(scale / WIDEST)
+            )
+            self._curves.append(turned / pushed)
 
     @property
     def growth(self) -> float:
@@ -129,9 +141,7 @@ def sweep(servo: VisualServo) -> Motions:
 
     start = servo.vehicle.telemetry.height
     yield from servo.leg(lambda: short_of(1), 0, 0, SLOW)
-    yield from servo.leg(
-        lambda: short_of(-1) and servo.vehicle.telemetry.clearance > limits.FLOOR, 0, 0, -SLOW
-    )
+    yield from servo.leg(lambda: short_of(-1) and servo.vehicle.telemetry.may_descend, 0, 0, -SLOW)
     yield from servo.leg(lambda: servo.vehicle.telemetry.height < start, 0, 0, SLOW)
 
 

@@ -1,6 +1,6 @@
 """The safety rules: one state machine between every request and the drone.
 
-Priority runs down `step`: emergency, landing, a critical battery, stale input, sticks, a pattern.
+The priority is: emergency, landing, a critical battery, stale input, sticks, a pattern.
 """
 
 from __future__ import annotations
@@ -10,8 +10,10 @@ from enum import Enum
 from typing import NamedTuple
 
 from drone_collector_ros.flight import limits
+from drone_collector_ros.flight.airborne import AirborneDetector
 from drone_collector_ros.flight.patterns import PATTERNS, VisualServo
 from drone_collector_ros.flight.state import NEVER, STILL, Motion, VehicleState
+from drone_collector_ros.flight.sticks import Sticks, StickScaler
 from roomsight_core.types.errors import InputError
 
 
@@ -29,6 +31,7 @@ class Command(NamedTuple):
     motion: Motion = STILL
     name: str | None = None
     """An SDK command to send as well, such as `land`."""
+    sticks: Sticks = (0, 0, 0, 0)
 
 
 class Pilot:
@@ -38,6 +41,7 @@ class Pilot:
         self.vehicle, self.state = vehicle, FlightMode.GROUNDED
         self.reason = ""
         """Why it came to this state."""
+        self._airborne, self._scaler = AirborneDetector(), StickScaler()
         self._since = self._commanded = self._stepped = self._airborne_at = self._landed_at = NEVER
 
     def _enter(self, now: float, state: FlightMode, reason: str = "") -> None:
@@ -61,7 +65,8 @@ class Pilot:
             f"low battery ({telemetry.battery}%)": heard
             and telemetry.battery < limits.TAKEOFF_BATTERY,
             f"too hot ({telemetry.heat} C)": heard and telemetry.heat > limits.TAKEOFF_HEAT,
-            "not on the ground": heard and not telemetry.landed,
+            "not on the ground": heard
+            and (self._airborne_at > self._landed_at or telemetry.may_descend),
             "the video is too dark": seen and vehicle.brightness < limits.MIN_BRIGHTNESS,
             "the disk is nearly full": vehicle.free_disk < limits.MIN_DISK,
         }
@@ -101,13 +106,27 @@ class Pilot:
     def step(self, now: float) -> Command:
         vehicle = self.vehicle
         tick, self._stepped = min(now - self._stepped, limits.STICKS_STALE), now
-        if vehicle.telemetry.landed:
-            self._landed_at = vehicle.telemetry_at
-        else:
+        if self._airborne.update(vehicle.telemetry, vehicle.telemetry_at):
             self._airborne_at = vehicle.telemetry_at
+        else:
+            self._landed_at = vehicle.telemetry_at
+        command = self._decide(now, tick)
+        # The drone measures its speed by a downward camera, which needs light.
+        measured = (
+            now - vehicle.telemetry_at < limits.SPEED_STALE
+            and vehicle.brightness >= limits.MIN_BRIGHTNESS
+        )
+        sticks = self._scaler.sticks(
+            command.motion, vehicle.telemetry.velocity if measured else None, tick
+        )
+        vehicle.right_stick, vehicle.full_stick = sticks[0] / 100, self._scaler.along.quantile(0.1)
+        return command._replace(sticks=sticks)
+
+    def _decide(self, now: float, tick: float) -> Command:
+        vehicle = self.vehicle
         if self.state == FlightMode.GROUNDED:
             # Flying unasked: after a restart of this node, or a takeoff that was heard late.
-            if self._airborne_at - max(self._landed_at, self._since) > limits.SETTLED / 2:
+            if self._airborne_at - max(self._landed_at, self._since) > limits.SETTLED:
                 self.land(now, "it is in the air, but was not told to take off")
             return Command()
         if self.state in (FlightMode.LANDING, FlightMode.EMERGENCY) and self._has_landed():
@@ -122,8 +141,7 @@ class Pilot:
         if self.state == FlightMode.TAKING_OFF:
             return self._taking_off(now)
         if self._landed_at - self._airborne_at > limits.SETTLED:
-            # Its motors may still be running, so it is not simply taken to be down.
-            self.land(now, "it is on the ground, or just above something")
+            self.land(now, "it has landed by itself")
         if self.state == FlightMode.LANDING:
             late = now - self._since > limits.LANDING_PATIENCE
             command = self._repeat(now, "land", limits.REPEAT_LAND).name
@@ -141,7 +159,9 @@ class Pilot:
 
     def _taking_off(self, now: float) -> Command:
         """`takeoff` is sent once, and only telemetry says whether it was heard."""
-        if now - self._since > limits.TAKEOFF_TIME and self._airborne_at > self._landed_at:
+        # It ignores the sticks until its climb has ended.
+        level = self._airborne_at > self._landed_at and not self.vehicle.telemetry.velocity[2]
+        if now - self._since > limits.TAKEOFF_TIME and level:
             self._enter(now, FlightMode.HOVERING)
         elif now - self._since > limits.TAKEOFF_TIMEOUT:
             self.land(now, "it did not take off")
@@ -152,6 +172,8 @@ class Pilot:
 
     def _flying(self, now: float, tick: float) -> Motion:
         vehicle = self.vehicle
+        if self.reason.removeprefix("no ") in limits.STALE:
+            self.reason = ""  # It is given again below, for as long as it holds.
         if missing := self._stale(now, 0):
             self._enter(now, FlightMode.HOVERING)
             self.reason = f"no {missing}"
@@ -193,7 +215,7 @@ class Pilot:
         forward = min(motion.forward, 0) if close else motion.forward
         scale = most / max(most, math.hypot(motion.right, forward))
         highest = most if vehicle.telemetry.height < limits.CEILING else 0
-        lowest = -most if vehicle.telemetry.clearance > limits.FLOOR else 0
+        lowest = -most if vehicle.telemetry.may_descend else 0
         up = min(max(motion.up, lowest), highest)
         turn = min(max(motion.turn, -limits.MAX_TURN), limits.MAX_TURN)
         return Motion(motion.right * scale, forward * scale, up, turn)

@@ -9,7 +9,6 @@ from typing import NamedTuple
 from drone_collector_ros.flight import limits
 
 NEVER = -math.inf
-ON_GROUND = 0.15  # metres: a landed Tello's range finder reads 0.1
 
 
 class Motion(NamedTuple):
@@ -33,15 +32,19 @@ STILL = Motion()
 class Telemetry:
     height: float = 0.0
     """Above the place of takeoff."""
-    clearance: float = 0.0
-    """Above whatever is below."""
+    clearance: float | None = None
+    """Above whatever is below. None if the range finder sees nothing: too far, or too near."""
     yaw: float = 0.0
     battery: int = 0
     heat: int = 0
+    motor_seconds: int = 0
+    """Since it was switched on."""
+    velocity: tuple[float, float, float] = (0, 0, 0)
+    """Two components along the floor, and the vertical one, in steps of 0.1 m/s."""
 
     @property
-    def landed(self) -> bool:
-        return self.clearance < ON_GROUND
+    def may_descend(self) -> bool:
+        return self.clearance is not None and self.clearance > limits.FLOOR
 
 
 @dataclass(frozen=True)
@@ -81,5 +84,9 @@ class VehicleState:
     operator_at: float = NEVER
     hold_at: float = NEVER
     free_disk: float = math.inf
+    right_stick: float = 0.0
+    """As last sent, as a share of its travel."""
+    full_stick: float = 1.0
+    """A low estimate of its speed along the floor."""
     trouble: str = ""
     """Anything else that forbids takeoff."""

@@ -7,13 +7,21 @@ from typing import Literal
 import numpy as np
 
 from drone_collector_ros.simulator.faults import Faults
-from drone_collector_ros.tello.protocol import CAMERA, FULL_STICK, HEIGHT, OUT_OF_RANGE, WIDTH
+from drone_collector_ros.simulator.traits import Traits
+from drone_collector_ros.tello.protocol import (
+    CAMERA,
+    HEIGHT,
+    MIN_RANGE,
+    OUT_OF_RANGE,
+    WIDTH,
+)
 from roomsight_core.scene.room import ROOM_SIZE, Room
 from roomsight_core.scene.viewpoint import Viewpoint
 from roomsight_core.types.camera import PinholeCamera
 
-RADIUS, REST_HEIGHT, HOVER_HEIGHT = 0.09, 0.04, 0.85  # metres
-LAGS = np.array([0.45, 0.45, 0.3, 0.15])  # seconds for each speed to follow its stick
+RADIUS, REST_HEIGHT = 0.09, 0.04  # metres
+VERTICAL_LAG, TURN_LAG = 0.3, 0.15  # seconds for a speed to follow its stick
+SPIN_UP = 1.0  # seconds on the ground with the motors running, before it rises
 CLIMB, FALL = 0.4, 3.0  # metres a second
 # M/s; seconds that it lasts; times as much in dim light.
 DRIFT, DRIFT_SECONDS, DIM_DRIFT = 0.012, 4.0, 5.0
@@ -27,7 +35,10 @@ Phase = Literal["ground", "climbing", "flying", "landing", "falling"]
 class Body:
     """`yaw` is anticlockwise from the room's x axis, in radians."""
 
-    def __init__(self, room: Room, faults: Faults, seed: int = 0) -> None:
+    def __init__(
+        self, room: Room, faults: Faults, seed: int = 0, traits: Traits | None = None
+    ) -> None:
+        self.traits = traits or Traits.drawn(seed)
         self.room, self.faults, self._rng = room, faults, np.random.default_rng(seed)
         self.position, self.yaw = np.array([0, 0, REST_HEIGHT]), 0.0
         self.collisions = self.takeoffs = 0
@@ -37,6 +48,8 @@ class Body:
     def power_on(self) -> None:
         self.phase: Phase = "ground"
         self.listening = self.streaming = False
+        self._motor_seconds = self._spinning = 0.0
+        self._takeoff_height = float(self.position[2])
         self.sticks, self._speeds = np.zeros(4), np.zeros(4)
         self._silence, self._first_yaw, self._touching = 0.0, self.yaw, False
 
@@ -54,6 +67,7 @@ class Body:
             return "error No valid imu"
         if name == "takeoff" and self.phase == "ground":
             self.phase, self.takeoffs = "climbing", self.takeoffs + 1
+            self._spinning, self._takeoff_height = SPIN_UP, float(self.position[2])
         elif name == "land" and self.phase in ("climbing", "flying", "landing"):
             self.phase = "landing"
         elif name == "emergency":
@@ -74,18 +88,38 @@ class Body:
         faults.heat = max(55, faults.heat - COOLING * seconds)
         faults.battery = max(0, faults.battery - 100 * seconds / FLIGHT_SECONDS)
         self._silence += seconds
+        self._motor_seconds += seconds * (self.phase != "falling")
+        self._spinning -= seconds
+        if self.phase == "climbing" and self._spinning > 0:
+            return
         if self.phase == "flying" and (self._silence > SILENCE or faults.battery < 5):
             self.phase = "landing"
-        if self.phase == "climbing" and self.position[2] > HOVER_HEIGHT - CLIMB * LAGS[2]:
+        if (
+            self.phase == "climbing"
+            and self.position[2] - self._takeoff_height
+            > self.traits.hover_height - REST_HEIGHT - CLIMB * VERTICAL_LAG
+        ):
             self.phase = "flying"
         vertical = {"climbing": CLIMB, "landing": -CLIMB, "falling": -FALL}.get(self.phase)
-        wanted = self.sticks / 100 * FULL_STICK if vertical is None else [0, 0, vertical, 0]
-        self._speeds += (wanted - self._speeds) * (1 - np.exp(-seconds / LAGS))
+        along, upward, turning = self.traits.full_stick
+        along, upward = faults.full_stick or along, faults.full_stick or upward
+        lags = np.array([self.traits.lag, self.traits.lag, VERTICAL_LAG, TURN_LAG])
+        wanted = (
+            self.sticks / 100 * [along, along, upward, turning]
+            if vertical is None
+            else [0, 0, vertical, 0]
+        )
+        self._speeds += (wanted - self._speeds) * (1 - np.exp(-seconds / lags))
         share = seconds / DRIFT_SECONDS
         self._drift += np.sqrt(2 * share) * self._rng.normal(0, DRIFT, 3) - share * self._drift
         drift = self._drift * [1, 1, 0.2] * (DIM_DRIFT if faults.dim else 1)
         self.yaw -= np.radians(self._speeds[3]) * seconds
         self._move(self.position + (self._speeds[:3] @ self.axes + drift) * seconds)
+
+    @property
+    def velocity(self) -> np.ndarray:
+        """Right, forward and up, without the drift."""
+        return self._speeds[:3]
 
     @property
     def axes(self) -> np.ndarray:
@@ -130,21 +164,34 @@ class Body:
             PinholeCamera.from_field_of_view(FIELD_OF_VIEW, width, height),
         )
 
+    def _range_reading(self) -> int:
+        below = round(100 * (self.position[2] - self._ground()))
+        if self.phase == "ground":
+            return self.faults.ground_reading or self.traits.ground_reading
+        if self.faults.no_range:
+            return OUT_OF_RANGE
+        return self.traits.near_reading if below < MIN_RANGE else below
+
     def state(self) -> dict[str, int]:
-        """The fields of a state packet."""
-        below = max(10, round(100 * (self.position[2] - self._ground())))
-        flying = self.phase != "ground"
-        right, forward, up = (10 * self._speeds[:3]).astype(int).tolist()
+        """The fields of a state packet. Speeds are in decimetres a second, along the axes that it
+        had when it was switched on, and downward."""
+        turned = self.yaw - self._first_yaw
+        right, forward, up = self.velocity * 10 * (not self.faults.no_speed)
+        speeds = [
+            forward * np.cos(turned) + right * np.sin(turned),
+            right * np.cos(turned) - forward * np.sin(turned),
+            -up,
+        ]
+        whole = (np.round if self.traits.rounds_speed else np.trunc)(speeds).astype(int).tolist()
         return {
             "pitch": 0,
             "roll": 0,
-            "yaw": round(np.degrees(self._first_yaw - self.yaw) + 180) % 360 - 180,
-            "vgx": forward,
-            "vgy": right,
-            "vgz": -up,
+            "yaw": round(180 - np.degrees(turned)) % 360 - 180,
+            **dict(zip(("vgx", "vgy", "vgz"), whole, strict=True)),
             "templ": int(self.faults.heat) - 2,
             "temph": int(self.faults.heat),
-            "tof": OUT_OF_RANGE if self.faults.no_range and flying else below,
-            "h": 10 * round(10 * (self.position[2] - REST_HEIGHT)),
+            "tof": self._range_reading(),
+            "h": 10 * round(10 * (self.position[2] - self._takeoff_height)),
             "bat": int(self.faults.battery),
+            "time": int(self._motor_seconds),
         }

@@ -21,8 +21,12 @@ class Faults(BaseModel):
     garbled_state: bool = False
     """The next state packet is not ASCII."""
     no_range: bool = False
+    no_speed: bool = False
     dim: bool = False
     """The video is dark, the drone drifts more, and it refuses to take off or to land."""
+    full_stick: float | None = Field(default=None, ge=0.5, le=4)
+    ground_reading: int | None = Field(default=None, ge=0, le=6553)
+    """These two replace the simulated drone's own traits."""
     battery: float = Field(default=100, ge=0, le=100)
     heat: float = Field(default=60, ge=0, le=150)
 

@@ -16,6 +16,7 @@ from drone_collector_ros.simulator.body import Body
 from drone_collector_ros.simulator.encoder import RATE, Encoder, filmed
 from drone_collector_ros.simulator.faults import Faults
 from drone_collector_ros.simulator.studio import studio
+from drone_collector_ros.simulator.traits import Traits
 from drone_collector_ros.tello.link import bound
 from drone_collector_ros.tello.protocol import Address
 from roomsight_core.scene.room import Room
@@ -35,10 +36,14 @@ class Simulator:
     """`heard` holds each command, and `truths` each frame's true boxes, with the time of day."""
 
     def __init__(
-        self, faults: Faults | None = None, room: Room | None = None, seed: int = 0
+        self,
+        faults: Faults | None = None,
+        room: Room | None = None,
+        seed: int = 0,
+        traits: Traits | None = None,
     ) -> None:
         self.faults = faults or Faults()
-        self.body = Body(room or studio(seed), self.faults, seed)
+        self.body = Body(room or studio(seed), self.faults, seed, traits)
         self.heard: deque[tuple[float, str]] = deque(maxlen=REMEMBERED)
         self.truths: deque[tuple[float, GroundTruth]] = deque(maxlen=REMEMBERED)
         self._socket = bound(HOST, 0, "simulator")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import threading
 import time
-import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -14,6 +13,7 @@ from drone_collector_ros.flight.state import NEVER, Motion, VehicleState
 from drone_collector_ros.tello.link import Link
 from drone_collector_ros.tello.protocol import Address
 from drone_collector_ros.tello.watchdog import Watchdog
+from roomsight_core.utils.logs import logger
 
 TICK = 0.05  # seconds between stick commands
 CALL_SECONDS = 1.0  # between calls to a drone that is silent
@@ -69,7 +69,7 @@ class Drone:
                 self._step(time.monotonic())
             except Exception as error:  # If it goes on failing, the unfed watchdog lands the drone.
                 if not self._fault:
-                    traceback.print_exc()
+                    logger.exception("an error in flight control")
                 self.fail(f"an error in flight control: {error!r}")
             self._wake.wait(TICK)
 
@@ -77,7 +77,8 @@ class Drone:
         vehicle = self.vehicle
         with self._lock:
             if telemetry := self.link.telemetry():
-                if now - vehicle.telemetry_at > limits.STALE["telemetry"][1] and telemetry.landed:
+                silent = now - vehicle.telemetry_at > limits.STALE["telemetry"][1]
+                if silent and not telemetry.motor_seconds:
                     self._yaw_offset = self.heading - telemetry.yaw
                 vehicle.telemetry, vehicle.telemetry_at = telemetry, now
             command = self.pilot.step(now)
@@ -85,7 +86,7 @@ class Drone:
             if not watched and self.pilot.state != FlightMode.GROUNDED:
                 self.pilot.land(now, "the watchdog has ended")
             vehicle.trouble = self._fault or self.link.trouble or ("" if watched else "no watchdog")
-            self.link.steer(command.motion)
+            self.link.steer(command.sticks)
             if command.name:
                 self.link.send(command.name)
         silent = now - vehicle.telemetry_at > CALL_SECONDS

@@ -6,17 +6,17 @@ Its replies are an unmatched queue, so none is trusted: telemetry says what the 
 from __future__ import annotations
 
 import logging
-import math
 import socket
-import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
-import numpy as np
 from djitellopy import Tello
 
-from drone_collector_ros.flight.state import Motion, Telemetry
-from drone_collector_ros.tello.protocol import FULL_STICK, OUT_OF_RANGE, Address
+from drone_collector_ros.flight.state import Telemetry
+from drone_collector_ros.flight.sticks import Sticks
+from drone_collector_ros.tello.protocol import Address, parse_state
 from roomsight_core.types.errors import InputError, cause
 
 RETRY_SECONDS = 0.1
@@ -44,25 +44,22 @@ class Link:
         self.trouble = self.complaint = ""
         """Why there is no telemetry; and the drone's last error."""
         self._state: dict[str, int] = {}
-        others, hook = set(threading.enumerate()), threading.excepthook
-        # The library's own state thread dies with a traceback if the port is taken.
-        threading.excepthook = lambda failure: (
-            None if isinstance(failure.exc_value, OSError) else hook(failure)
-        )
-        self._tello = Tello(address.host, retry_count=1, vs_udp=address.video_port)
+        # The library's state loop ends at a taken port or a garbled packet, so its thread is given
+        # a loop that starts it again.
+        receive = Tello.udp_state_receiver
+        Tello.udp_state_receiver = partial(self._keep_listening, receive)
+        try:
+            self._tello = Tello(address.host, retry_count=1, vs_udp=address.video_port)
+        finally:
+            Tello.udp_state_receiver = staticmethod(receive)
         self._tello.address = address.host, address.control_port
-        theirs = [each for each in set(threading.enumerate()) - others if "state" in each.name]
-        threading.Thread(target=self._keep_listening, args=theirs, daemon=True).start()
 
-    def _keep_listening(self, first: threading.Thread | None = None) -> None:
-        """One garbled packet ends the library's state loop, so it is run again."""
-        if first:
-            first.join()
+    def _keep_listening(self, receive: Callable[[], None]) -> None:
         while True:
             try:
                 bound("", Tello.STATE_UDP_PORT, "state").close()
                 self.trouble = ""
-                Tello.udp_state_receiver()
+                receive()
             except (InputError, OSError) as error:
                 self.trouble = cause(error)
                 time.sleep(RETRY_SECONDS)
@@ -72,9 +69,8 @@ class Link:
         with suppress(OSError):
             self._tello.send_command_without_return(command)
 
-    def steer(self, motion: Motion) -> None:
+    def steer(self, sticks: Sticks) -> None:
         """Not `send_rc_control`, which drops a stop that follows a move within 1 ms."""
-        sticks = np.trunc(100 * np.array(motion) / FULL_STICK + np.sign(motion) / 2).astype(int)
         self.send("rc {} {} {} {}".format(*sticks))
 
     def telemetry(self) -> Telemetry | None:
@@ -86,7 +82,4 @@ class Link:
                 self.complaint = reply.decode(errors="replace").strip()
         state, last = self._tello.get_current_state(), self._state
         self._state = state
-        if state is last or not state.keys() >= {"h", "tof", "yaw", "bat", "temph"}:
-            return None
-        clearance = math.inf if state["tof"] >= OUT_OF_RANGE else state["tof"] / 100
-        return Telemetry(state["h"] / 100, clearance, state["yaw"], state["bat"], state["temph"])
+        return None if state is last else parse_state(state)

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import ipaddress
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
+from drone_collector_ros.flight.state import Telemetry
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError
 
@@ -19,9 +22,29 @@ CAMERA = PinholeCamera(
 )
 """A published calibration."""
 DATAGRAM = 1460  # bytes of video in each but a frame's last
-FULL_STICK = np.array([1.0, 1.0, 1.0, 100.0])
-"""What `rc` 100 is taken to give: metres a second, and degrees a second."""
-OUT_OF_RANGE = 6553  # the range finder's reading
+OUT_OF_RANGE, MIN_READING = (
+    6553,
+    10,
+)  # the range finder's readings: nothing seen; something too near
+MIN_RANGE = 30  # centimetres
+
+
+def parse_state(state: Mapping[str, Any]) -> Telemetry | None:
+    """From a state packet's fields; None if it is not whole. Its speeds are in dm/s."""
+    try:
+        clearance = None if state["tof"] >= OUT_OF_RANGE else state["tof"] / 100
+        velocity = state["vgx"] / 10, state["vgy"] / 10, state["vgz"] / 10
+        return Telemetry(
+            state["h"] / 100,
+            clearance,
+            state["yaw"],
+            state["bat"],
+            state["temph"],
+            state["time"],
+            velocity,
+        )
+    except KeyError:
+        return None
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def test_a_flight_with_faults(tmp_path):
 
         twist = Twist()
         twist.linear.y, twist.linear.z, twist.angular.z = 0.1, -0.05, math.radians(4)
-        ground.until(lambda: body.sticks.tolist() == [-10, 0, -5, -4], twist)
+        ground.until(lambda: np.sign(body.sticks).tolist() == [-1, 0, -1, -1], twist)
         stopped = time.time()
         ground.peer.until(lambda: not body.sticks.any())
         centred = next(
@@ -156,6 +156,8 @@ def test_a_flight_with_faults(tmp_path):
             lambda: body.streaming and ground.last["battery"].percentage == pytest.approx(0.77)
         )
         assert (body.phase, body.takeoffs, body.collisions) == ("ground", 1, 0)
+        (tmp_path / "images").unlink()
+        (tmp_path / "kept").rename(tmp_path / "images")
         assert len(review.samples(tmp_path)) == saved
 
 

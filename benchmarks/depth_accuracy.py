@@ -28,7 +28,7 @@ def main(model: str) -> None:
         tracker, ids = Tracker(), set()
         for stamp, frame in enumerate(pass_by(rng, products()[room % 3], FRAMES)):
             found = detector(frame.rgb, sensed(rng, frame.depth), frame.camera)
-            tracks = tracker.update(found, stamp).track_ids
+            tracks = tracker.update(found, stamp * 10**9 // 30).track_ids
             overlap = box_iou(frame.truth.boxes, found.boxes)[0]
             overlap *= np.array([name == frame.truth.names[0] for name in found.names])
             if overlap.max(initial=0) >= 0.5:

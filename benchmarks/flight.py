@@ -83,9 +83,9 @@ if __name__ == "__main__":
         print(refine(Path(scratch), segmenter()))
         fits = {}
         with editing(Path(scratch)) as collection:
-            for _, image, (found,) in collection.samples():
-                name, truth = collection.name_of(found), simulator.truth_at(image["seconds"])
-                box = np.cumsum(np.reshape(found["bbox"], (2, 2)), 0).ravel()
+            for entry in collection.entries:
+                (found,), truth = entry.objects, simulator.truth_at(entry.image["seconds"])
+                name, box = found.name, found.box
                 fit = iou(box, truth.boxes[truth.names.index(name)]) if name in truth.names else 0
                 fits.setdefault(name, []).append(fit)
         for name, each in fits.items():

@@ -4,9 +4,12 @@
 ARG ROS_DISTRO=jazzy
 
 FROM ros:${ROS_DISTRO}-ros-base AS system
+ARG RMW_IMPLEMENTATION=rmw_fastrtps_cpp
+ENV RMW_IMPLEMENTATION=${RMW_IMPLEMENTATION}
 WORKDIR /opt/roomsight
 COPY package.xml src/roomsight/
 RUN apt-get update \
+    && apt-get install -y --no-install-recommends "ros-$ROS_DISTRO-$(echo "$RMW_IMPLEMENTATION" | tr _ -)" \
     && rosdep update --rosdistro "$ROS_DISTRO" \
     && rosdep install -y --from-paths src --dependency-types exec \
     && rm -rf /var/lib/apt/lists/*

@@ -1,4 +1,9 @@
 # MODEL=/path/to/model IMAGE=/camera/image_raw docker compose -f docker/compose.yaml up cpu
+# The robot's own distribution and middleware: a Jazzy participant can crash Humble nodes.
+x-ros: &ros
+  ROS_DISTRO: ${ROS_DISTRO:?source the robot's ROS 2 setup, or set ROS_DISTRO}
+  RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_fastrtps_cpp}
+
 x-detector: &detector
   # DDS finds the robot through the host's network, and takes images through its shared memory.
   network_mode: host
@@ -8,6 +13,7 @@ x-detector: &detector
   environment:
     HOME: /tmp
     ROS_DOMAIN_ID: ${ROS_DOMAIN_ID:-0}
+    RMW_IMPLEMENTATION: ${RMW_IMPLEMENTATION:-rmw_fastrtps_cpp}
   volumes:
     - type: bind
       source: ${MODEL:?give the model's folder as MODEL}
@@ -29,13 +35,13 @@ x-detector: &detector
 services:
   cpu:
     <<: *detector
-    build: {context: .., dockerfile: docker/Dockerfile, target: cpu}
+    build: {context: .., dockerfile: docker/Dockerfile, target: cpu, args: *ros}
 
   cuda:
     <<: *detector
     profiles: [cuda]
     platform: linux/amd64
-    build: {context: .., dockerfile: docker/Dockerfile, target: cuda}
+    build: {context: .., dockerfile: docker/Dockerfile, target: cuda, args: *ros}
     deploy:
       resources:
         reservations:

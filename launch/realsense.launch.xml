@@ -2,6 +2,7 @@
 <launch>
   <arg name="model" description="The model's folder."/>
   <arg name="driver" default="true" description="false if the camera is already running."/>
+  <arg name="image" default="/camera/camera/color/image_raw" description="A D405's ends in image_rect_raw."/>
 
   <group if="$(var driver)">
     <include file="$(find-pkg-share roomsight)/launch/large_images.launch.xml"/>
@@ -11,7 +12,7 @@
   </group>
   <include file="$(find-pkg-share roomsight)/launch/detector.launch.xml">
     <arg name="model" value="$(var model)"/>
-    <arg name="image" value="/camera/camera/color/image_raw"/>
+    <arg name="image" value="$(var image)"/>
     <arg name="depth" value="/camera/camera/aligned_depth_to_color/image_raw"/>
     <arg name="camera_info" value="/camera/camera/color/camera_info"/>
   </include>

@@ -40,10 +40,10 @@ from roomsight_core.messages.detections import detections_message, to_detections
 from roomsight_core.messages.images import image_message
 from roomsight_core.messages.serialization import SECOND, header, serialize, stamp_of
 from roomsight_core.ros.inputs import SENSOR_QOS
-from roomsight_core.ros.isolation import keep_local
+from roomsight_core.ros.isolation import keep_local, require_local_middleware
 from roomsight_core.ros.paired_camera import PairedCamera
 from roomsight_core.ros.running import steady_clock
-from roomsight_core.types.errors import InputError, cause
+from roomsight_core.types.errors import InputError, cause, on_command_line
 from roomsight_core.types.frame import Frame
 from roomsight_core.utils.logs import logger
 from roomsight_core.utils.process import tune_process
@@ -202,6 +202,7 @@ def collect(overrides: dict[str, Any], arguments: list[str], network: bool) -> i
     cv2.setNumThreads(1)
     if not network:
         keep_local()
+        require_local_middleware(rclpy.get_rmw_implementation_identifier())
     stopping = threading.Event()
     for name in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(name, lambda *_: stopping.set())
@@ -221,6 +222,7 @@ def collect(overrides: dict[str, Any], arguments: list[str], network: bool) -> i
 
 def main() -> None:
     tune_process()
+    on_command_line.set(True)
     logging.basicConfig(format="%(message)s")
     logger.setLevel(logging.INFO)
     try:

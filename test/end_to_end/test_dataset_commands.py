@@ -1,5 +1,6 @@
 import pytest
 
+import roomsight
 from collected import collected
 from commands import refusal, run_json
 from drone_collector_ros.store.collection import create
@@ -42,7 +43,10 @@ def test_a_newer_format_and_a_strangers_folder_are_refused(tmp_path):
         create(tmp_path)
 
 
-def test_a_score_from_the_same_capture_is_marked(tmp_path, model, rooms):
-    collected(tmp_path, "a", "tea tin")
-    assert run_json("eval", model, tmp_path)["same_capture"] is True
-    assert run_json("eval", model, rooms)["same_capture"] is False
+def test_a_score_is_marked_only_if_this_model_was_trained_on_its_captures(tmp_path, model, rooms):
+    collected(tmp_path / "objects", "a", "tea tin")
+    assert run_json("eval", model, tmp_path / "objects")["same_capture"] is False
+    roomsight.train("dunet", tmp_path / "objects", tmp_path / "model", steps=1)
+    collected(tmp_path / "objects", "b", "jar")
+    assert run_json("eval", tmp_path / "model", tmp_path / "objects")["same_capture"] is True
+    assert run_json("eval", tmp_path / "model", rooms)["same_capture"] is False

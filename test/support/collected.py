@@ -40,4 +40,4 @@ def collected(root, *arguments, **options):
 
 def placement(root):
     with editing(root) as collection:
-        return {image["file_name"]: split for split, image, _ in collection.samples()}
+        return {entry.file: entry.split for entry in collection.entries}

@@ -29,10 +29,11 @@ class _Prompt(LiveSession):
 
 
 def ask_for_boxes(
-    frame: Frame, out: Path, rates: dict[str, float], browser: bool
+    frame: Frame, out: Path, rates: dict[str, float], name: str, browser: bool
 ) -> tuple[list[Annotation], dict[str, float]]:
-    """Also the filters' rates, which the user may have changed."""
+    """Also the filters' rates, which the user may have changed. `name` is a suggestion."""
     with closing(_Prompt(out, rates)) as session, closing(Console(session)) as console:
+        session.suggested_name = name
         session.see(frame)
         announce(console, browser)
         session.answered.wait()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import json
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -53,7 +54,7 @@ class Connection:
     ) -> None:
         self._session, self._trouble, self._socket = session, trouble, socket
         self._frozen: FrozenFrame | None = None
-        self._shown, self._ready = -1, True
+        self._shown, self._ready, self._drawing = -1, True, threading.Lock()
 
     async def run(self) -> None:
         tasks = {asyncio.create_task(self._stream())}
@@ -113,11 +114,7 @@ class Connection:
             case "thaw":
                 self._frozen, self._shown = None, -1
             case "draw":
-                if not self._frozen:
-                    raise InputError("freeze the picture first")
-                session.draw(self._frozen, np.array(message.box), message.name, message.add)
-                self._frozen, self._shown = None, -1
-                return {"drawn": True}
+                return self._draw(message)
             case "start":
                 session.start(message.pattern, message.clearance)
             case "stop":
@@ -134,6 +131,23 @@ class Connection:
             case _:
                 raise InputError(f"there is no command {message.do!r}")
         return None
+
+    def _draw(self, message: Message) -> dict[str, bool] | None:
+        """The video runs again while the tracker catches up, and a second press does nothing."""
+        if not self._drawing.acquire(blocking=False):
+            return None
+        frozen, self._frozen = self._frozen, None
+        try:
+            if not frozen:
+                raise InputError("freeze the picture first")
+            self._session.draw(frozen, np.array(message.box), message.name, message.add)
+            self._shown = -1
+            return {"drawn": True}
+        except InputError:
+            self._frozen = frozen
+            raise
+        finally:
+            self._drawing.release()
 
     def _samples(self, page: int) -> dict[str, Any]:
         listed = review.samples(self._session.root)

@@ -13,6 +13,7 @@ def page_status(session: CaptureSession, trouble: str) -> dict[str, Any]:
     capture, newest = session.status(), session.buffer and session.buffer.newest
     status = {
         "mode": session.mode,
+        "name": session.suggested_name,
         "size": newest and newest.size,
         "targets": [
             {"name": name, "box": state.box.tolist(), "status": state.status}

@@ -24,6 +24,7 @@ from drone_collector_ros.store.journal import (
     pending_captures,
 )
 from roomsight_core.datasets.masks import decode_mask, encode_mask
+from roomsight_core.io.images import read_image
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.utils.logs import logger, progress
 
@@ -76,7 +77,7 @@ def refine(root: Path, sam: Callable[[], Sam], only: str | None = None) -> dict[
         with closing(journal):
             samples = journal.samples()
             _refine_capture(journal, samples, sam)
-            publish(journal, samples)
+            publish(journal)
         frames += len(samples)
         kept += sum(any(each.segmentation for each in sample.objects) for sample in samples)
         dropped.update(
@@ -91,7 +92,8 @@ def _refine_capture(journal: Journal, samples: list[PendingSample], sam: Callabl
     waiting = [position for position, sample in enumerate(samples) if not sample.refined]
     for position in progress(waiting, "Refining"):
         sample = samples[position]
-        rgb = journal.frame(sample).rgb
+        if (rgb := _picture(journal, sample)) is None:
+            continue
         for each in (each for each in sample.objects if not each.dropped):
             box = np.array(each.box)
             if each.status == "drawn":
@@ -111,6 +113,17 @@ def _refine_capture(journal: Journal, samples: list[PendingSample], sam: Callabl
         journal.save(sample)
 
 
+def _picture(journal: Journal, sample: PendingSample) -> np.ndarray | None:
+    """None if the user has removed the sample meanwhile."""
+    path = journal.root / sample.image["file_name"]
+    try:
+        return read_image(path)
+    except InputError:
+        if path.exists():
+            raise
+        return None
+
+
 def _resumed(
     journal: Journal, earlier: list[PendingSample], target: int, sam: Sam
 ) -> MaskPropagator:
@@ -125,7 +138,8 @@ def _resumed(
                 missed = 0 if each.segmentation else missed + 1
     propagator = MaskPropagator(sam)
     for sample, each in done[:1] + done[1:][1 - HISTORY :]:
-        rgb = journal.frame(sample).rgb
+        if (rgb := _picture(journal, sample)) is None:
+            continue
         mask = decode_mask(each.segmentation, *rgb.shape[1::-1])
         propagator.adopt(InstanceMask(rgb, mask), np.array(each.box))
     propagator.missed = missed

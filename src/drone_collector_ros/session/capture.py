@@ -35,6 +35,7 @@ class CaptureSession:
     """
 
     mode = "camera"
+    suggested_name = ""
 
     def __init__(
         self,
@@ -52,7 +53,7 @@ class CaptureSession:
         self._drawn: list[tuple[FrozenFrame, TrackAnnotation]] = []
         self._newest: FrozenFrame | None = None
         self._newest_clean: FrozenFrame | None = None
-        self._saving, self._saved, self._problem = False, 0, ""
+        self._saving, self._saved, self._dropped, self._problem = False, 0, 0, ""
 
     def see(self, frame: Frame, clean: bool = True, heading: float | None = None) -> None:
         with self._lock:
@@ -167,6 +168,8 @@ class CaptureSession:
     ) -> None:
         with self._lock:
             if written.cancelled():
+                self._dropped += 1
+                self._problem = f"the disk is too slow: {self._dropped} samples were not saved"
                 return
             if isinstance(error := written.exception(), Exception):
                 self._saving, self._problem = (

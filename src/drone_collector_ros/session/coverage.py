@@ -19,6 +19,7 @@ class Coverage:
         """A camera that does not know its `heading` has one sector."""
         sectors = 1 if heading is None else SECTORS
         counts = self._counts.setdefault(name, np.zeros((len(RINGS) + 1, sectors), int))
+        sectors = counts.shape[1]
         turned = (heading or 0) - self._first.setdefault(name, heading or 0)
         counts[sum(fill < ring for ring in RINGS), round(turned / 360 * sectors) % sectors] += 1
 

@@ -6,24 +6,20 @@ import hashlib
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import closing, nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from drone_collector_ros.labelling.merging import Track, track_id
 from drone_collector_ros.labelling.refining import refine
 from drone_collector_ros.session.capture import CaptureSession
 from drone_collector_ros.session.frame_buffer import FrozenFrame
 from drone_collector_ros.session.samplers import INTERVAL, Sampler
-from drone_collector_ros.store.collection import create, editing
+from drone_collector_ros.store.coco_file import Entry, Instance
+from drone_collector_ros.store.collection import Collection, create, editing
 from drone_collector_ros.store.filter_rates import DEFAULT_RATES
-from drone_collector_ros.store.journal import (
-    CUT_SHORT,
-    IMAGES,
-    Journal,
-    TrackAnnotation,
-    pending_captures,
-)
+from drone_collector_ros.store.journal import CUT_SHORT, Journal, TrackAnnotation, pending_captures
 from roomsight_core.datasets.sources import is_stream, read_frames
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame
@@ -34,11 +30,12 @@ if TYPE_CHECKING:
     from roomsight_core.pretrained.sam import Sam
 
 Result = dict[str, Any]
+Opened = tuple[str, Frame, Iterator[Frame]]
 
 
 @dataclass(frozen=True)
 class Recording:
-    """A video or a bag, and which of its frames to take."""
+    """A video, a bag or a folder of photos, and which of its frames to take."""
 
     path: Path
     topic: str | None = None
@@ -48,11 +45,13 @@ class Recording:
     interval: float = INTERVAL
     rates: dict[str, float] = field(default_factory=DEFAULT_RATES.copy)
 
-    def frames(self) -> tuple[str, Frame, Iterator[Frame]]:
+    def open(self) -> Opened:
         """What identifies the recording, frame `first`, and the frames after it."""
-        if self.path.exists() and not is_stream(self.path):
-            raise InputError(f"{self.path}: not a video or a bag")
         frames = read_frames(self.path, self.topic, depth=True)
+        if not is_stream(self.path):
+            # Photos have no times, and each is a sample.
+            step = max(self.interval, INTERVAL)
+            frames = (replace(each, seconds=index * step) for index, each in enumerate(frames))
         opening = next(frames)
         end = None if self.last is None else self.last + 1
         frames = islice(chain([opening], frames), self.first, end)
@@ -72,10 +71,14 @@ def _digest(content: bytes, length: int) -> str:
 
 
 def label(
-    recording: Recording, drawn: list[Annotation], out: Path, sam: Callable[[], Sam] | None
+    recording: Recording,
+    drawn: list[Annotation],
+    out: Path,
+    sam: Callable[[], Sam] | None,
+    opened: Opened | None = None,
 ) -> Result:
     """With no `sam`, or one that cannot be loaded, the frames wait for `refine`."""
-    name, frames = _capture(recording, drawn, out)
+    name, frames = _capture(recording, opened or recording.open(), drawn, out)
     result = {"dataset": str(out), "capture": name, "refined": False, "dropped": {}}
     waiting = name in pending_captures(out)
     try:
@@ -122,9 +125,11 @@ class _JournalWriter:
         pass
 
 
-def _capture(recording: Recording, drawn: list[Annotation], out: Path) -> tuple[str, list[Result]]:
+def _capture(
+    recording: Recording, opened: Opened, drawn: list[Annotation], out: Path
+) -> tuple[str, list[Result]]:
     """The same command gives the same name, so that repeating it resumes the capture."""
-    identity, first, rest = recording.frames()
+    identity, first, rest = opened
     writer = _JournalWriter(recording.first)
     session = CaptureSession(
         out, Sampler(recording.interval, recording.every), recording.rates, writer
@@ -137,8 +142,11 @@ def _capture(recording: Recording, drawn: list[Annotation], out: Path) -> tuple[
     name = f"{identity}-{_digest(ascii((choice, objects)).encode(), 6)}"
     create(out)
     with editing(out) as collection:
-        images = (image for _, image, _ in collection.samples() if CUT_SHORT not in image)
-        done = any(f"/{name}/" in image["file_name"] for image in images)
+        labels = _labels_from(collection, name, len(drawn))
+    done = bool(labels) and all(
+        (out / entry.file).exists() and CUT_SHORT not in {*entry.image, *instance.fields}
+        for entry, instance, _ in labels
+    )
     if done:
         logger.info(f"{out} already has this capture.")
     with closing(Journal(out, name)) as journal, nullcontext() if done else journal.recording():
@@ -154,15 +162,27 @@ def _capture(recording: Recording, drawn: list[Annotation], out: Path) -> tuple[
     return name, writer.rows
 
 
+def _labels_from(
+    collection: Collection, name: str, count: int
+) -> list[tuple[Entry, Instance, int]]:
+    """Each label that a capture of `count` boxes gave, with the number of its box."""
+    targets = {track_id(name, number): number for number in range(count)}
+    return [
+        (entry, each, targets[id])
+        for entry in collection.entries
+        for each in entry.objects
+        if (id := Track.of(entry, each).id) in targets
+    ]
+
+
 def _published(out: Path, name: str, frames: list[Result]) -> list[Result]:
     rows = {frame["index"]: _row(frame["index"], [None] * len(frame["boxes"])) for frame in frames}
     with editing(out) as collection:
-        for split, image, objects in collection.samples():
-            if image["file_name"].startswith(f"{IMAGES}/{name}/"):
-                row = rows[image["frame"]]
-                row["split"] = row["split"] or split
-                for each in objects if "filter" not in image else ():
-                    x, y, width, height = each["bbox"]
-                    row["boxes"][each.get("target", 0)] = [x, y, x + width, y + height]
-                row["box"] = row["boxes"][0]
+        labels = _labels_from(collection, name, len(frames[0]["boxes"]))
+    for entry, instance, target in labels:
+        if row := rows.get(entry.image["frame"]):
+            row["split"] = row["split"] or entry.split
+            if "filter" not in entry.image:
+                row["boxes"][target] = instance.box.tolist()
+            row["box"] = row["boxes"][0]
     return list(rows.values())

@@ -1,30 +1,33 @@
 """A capture's frames before they have labels: an image and a small record each.
 
-The record is written last and whole, so a kill or a full disk leaves every earlier frame sound.
+Each is written whole, and the record first, so a kill leaves no picture that nothing knows of.
 """
 
 from __future__ import annotations
 
-import fcntl
 import os
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
-from roomsight_core.datasets.collected import PENDING, PENDING_SUFFIX
-from roomsight_core.datasets.writing import write_pictures
-from roomsight_core.io.atomic import write_atomic
+from drone_collector_ros.store.coco_file import Fields
+from drone_collector_ros.store.collection import dataset_lock
+from drone_collector_ros.store.transaction import Transaction
+from roomsight_core.datasets.collected import PENDING, PENDING_SUFFIX, picture_file
+from roomsight_core.datasets.writing import image_fields, write_pictures
+from roomsight_core.io.atomic import clear_abandoned, write_atomic
 from roomsight_core.io.images import read_depth, read_image
+from roomsight_core.io.locks import lock
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
-IMAGES = "images"
-CUT_SHORT = "cut_short"
+CUT_SHORT, STARTED = "cut_short", "started"
+"""Files among the records: a recording has not reached its end; and when its labelling began."""
 
 
 class TrackAnnotation(BaseModel):
@@ -68,27 +71,36 @@ class Journal:
 
     def __init__(self, root: Path, name: str) -> None:
         self.root, self.name, self._folder = root, name, root / PENDING / name
-        self._folder.mkdir(parents=True, exist_ok=True)
-        self._lock = os.open(self._folder, os.O_RDONLY)
         try:
-            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            with dataset_lock(root):
+                self._lock = lock(
+                    self._folder, partial(self._folder.mkdir, parents=True, exist_ok=True)
+                )
         except BlockingIOError as error:
-            os.close(self._lock)
             raise CaptureInUse(f"{self._folder}: in use by another roomsight") from error
 
     def close(self) -> None:
-        with suppress(OSError):
-            self._folder.rmdir()  # only if nothing was saved
-        os.close(self._lock)
+        try:
+            clear_abandoned(self._folder)
+            with suppress(OSError):
+                self._folder.rmdir()  # only if nothing waits
+        finally:
+            os.close(self._lock)
 
     @property
     def cut_short(self) -> bool:
-        """Whether a recording was stopped before its end."""
         return (self._folder / CUT_SHORT).exists()
+
+    @property
+    def started(self) -> float:
+        """The time of day. It decides between two labellings of one object."""
+        marker = self._folder / STARTED
+        return marker.stat().st_mtime if marker.exists() else 0.0
 
     @contextmanager
     def recording(self) -> Iterator[None]:
-        (self._folder / CUT_SHORT).touch()
+        for name in (CUT_SHORT, STARTED):
+            (self._folder / name).touch()
         yield
         (self._folder / CUT_SHORT).unlink()
 
@@ -97,38 +109,49 @@ class Journal:
 
     def add(self, frame: Frame, index: int, filter: str, objects: list[TrackAnnotation]) -> None:
         """A frame that is already there is left as it is."""
-        if self._record(index).exists():
+        file = picture_file(self.name, index)
+        if self._record(index).exists() and (self.root / file).exists():
             return
-        image = write_pictures(frame, self.root, f"{IMAGES}/{self.name}/{self.name}-{index:07}.jpg")
+        image = image_fields(frame, file)
         # Captures of one recording share the first part of their names.
         image |= {"capture": self.name.partition("-")[0], "frame": index, "seconds": frame.seconds}
         self.save(PendingSample(image=image, filter=filter, objects=objects))
+        write_pictures(frame, self.root, file)
 
     def save(self, sample: PendingSample) -> None:
         write_atomic(self._record(sample.index), sample.model_dump_json().encode())
 
     def samples(self) -> list[PendingSample]:
-        return [read_pending(path) for path in sorted(self._folder.glob(f"*{PENDING_SUFFIX}"))]
+        """Those whose picture is there."""
+        samples = []
+        for path in sorted(self._folder.glob(f"*{PENDING_SUFFIX}")):
+            with suppress(FileNotFoundError):
+                samples.append(read_pending(path))
+        return [each for each in samples if (self.root / each.image["file_name"]).exists()]
 
-    def frame(self, sample: PendingSample) -> Frame:
-        image = sample.image
-        depth, camera = image.get("depth_file_name"), image.get("camera_matrix")
-        return Frame(
-            read_image(self.root / image["file_name"]),
-            depth=read_depth(self.root / depth) if depth else None,
-            camera=PinholeCamera.from_matrix(camera, image["width"], image["height"])
-            if camera
-            else None,
-        )
+    def finish(self, changes: Transaction) -> None:
+        """Remove the records, together with the other changes."""
+        for path in [
+            *self._folder.glob(f"*{PENDING_SUFFIX}"),
+            self._folder / CUT_SHORT,
+            self._folder / STARTED,
+        ]:
+            if path.exists():
+                changes.delete(path.relative_to(self.root).as_posix())
 
-    def finish(self, used: set[str]) -> None:
-        """Remove the records, and this capture's pictures that are not among the `used` files."""
-        # The records go first and at once: a half of them would pass for a shorter capture.
-        gone = self._folder.rename(self._folder.with_name(f".{self.name}.{os.getpid()}"))
-        shutil.rmtree(gone)
-        for path in (self.root / IMAGES / self.name).glob("*.*"):
-            if path.is_file() and path.relative_to(self.root).as_posix() not in used:
-                path.unlink()
+
+def read_frame(root: Path, image: Fields) -> Frame:
+    """From an entry among COCO's `images`."""
+    rgb, depth, camera = (
+        read_image(root / image["file_name"]),
+        image.get("depth_file_name"),
+        image.get("camera_matrix"),
+    )
+    return Frame(
+        rgb,
+        depth=read_depth(root / depth) if depth and (root / depth).exists() else None,
+        camera=PinholeCamera.from_matrix(camera, rgb.shape[1], len(rgb)) if camera else None,
+    )
 
 
 def read_pending(path: Path) -> PendingSample:

@@ -1,15 +1,20 @@
-"""Looking through a collected dataset's samples, with labels or not yet, and deleting bad ones."""
+"""Looking through a collected dataset's samples, with labels or not yet, and removing bad ones."""
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from drone_collector_ros.store.collection import editing
-from drone_collector_ros.store.journal import read_pending
+from natsort import natsorted
+
+from drone_collector_ros.store.coco_file import Fields
+from drone_collector_ros.store.collection import Collection, editing
+from drone_collector_ros.store.journal import PendingSample, read_pending
+from drone_collector_ros.store.trash import discard
 from roomsight_core.datasets.collected import PENDING, PENDING_SUFFIX
 from roomsight_core.types.errors import InputError
+
+REMOVED = "removed by the user"
 
 
 @dataclass(frozen=True)
@@ -24,26 +29,30 @@ class Listed:
 
 def samples(root: Path) -> list[Listed]:
     """The newest first."""
-    listed = []
     with editing(root) as collection:
-        everything = list(collection.samples())
-    splits = {image.get("untouched_file_name"): split for split, image, _ in everything}
-    for split, image, objects in sorted(everything, key=lambda sample: sample[1]["id"]):
-        if "filter" not in image:
-            boxes = [(collection.name_of(each), _corners(*each["bbox"])) for each in objects]
-            file, size = image["file_name"], (image["width"], image["height"])
-            listed.append(Listed(file, size, boxes, splits.get(file, split)))
-    for record in sorted((root / PENDING).glob(f"[!.]*/*{PENDING_SUFFIX}")):
-        with suppress(FileNotFoundError):
-            pending = read_pending(record)
-            boxes = [(s.name, s.box) for s in pending.objects if s.sure]
-            size = pending.image["width"], pending.image["height"]
+        return _listed(collection)[::-1]
+
+
+def _listed(collection: Collection) -> list[Listed]:
+    entries, listed = collection.entries, []
+    splits = {entry.image.get("untouched_file_name"): entry.split for entry in entries}
+    by_age = [
+        Path(each.file).parent
+        for each in natsorted(entries, key=lambda each: str(each.image["id"]))
+    ]
+    ages = {folder: age for age, folder in enumerate(dict.fromkeys(by_age))}
+    for entry in sorted(entries, key=lambda each: (ages[Path(each.file).parent], each.file)):
+        if "filter" not in entry.image:
+            boxes = [(each.name, each.box.tolist()) for each in entry.objects]
+            size = entry.image.get("width", 1), entry.image.get("height", 1)
+            listed.append(Listed(entry.file, size, boxes, splits.get(entry.file, entry.split)))
+    for record in sorted((collection.root / PENDING).glob(f"[!.]*/*{PENDING_SUFFIX}")):
+        pending = read_pending(record)
+        boxes = [(each.name, each.box) for each in pending.objects if each.sure]
+        size = pending.image["width"], pending.image["height"]
+        if (collection.root / pending.image["file_name"]).exists():
             listed.append(Listed(pending.image["file_name"], size, boxes, "not refined", record))
-    return listed[::-1]
-
-
-def _corners(x: float, y: float, width: float, height: float) -> list[float]:
-    return [x, y, x + width, y + height]
+    return listed
 
 
 def picture_path(root: Path, file: str) -> Path:
@@ -54,17 +63,35 @@ def picture_path(root: Path, file: str) -> Path:
 
 
 def delete(root: Path, file: str) -> None:
-    """With its filtered picture and its depth."""
-    sample = next((each for each in samples(root) if each.file == file), None)
-    if not sample:
-        raise InputError(f"there is no sample {file!r}")
-    path = picture_path(root, file)
-    if sample.record:
-        sample.record.unlink()
+    """To the trash, with its filtered picture and its depth."""
     with editing(root) as collection:
-        collection.remove(
-            lambda image: file in (image["file_name"], image.get("untouched_file_name"))
-        )
-    for each in path.parent.iterdir():
-        if each == path or each.name.startswith((f"{path.stem}-", f"{path.stem}_depth")):
-            each.unlink()
+        entries = [
+            each
+            for each in collection.entries
+            if file in (each.file, each.image.get("untouched_file_name"))
+        ]
+        records = [each.record for each in _listed(collection) if each.file == file and each.record]
+        if not entries and not records:
+            raise InputError(f"there is no sample {file!r}")
+        for entry in entries:
+            collection.remove(entry, REMOVED)
+        for record in records:
+            pending = read_pending(record)
+            collection.changes.delete(record.relative_to(root).as_posix())
+            if not entries:
+                discard(
+                    collection.changes,
+                    pending.image,
+                    REMOVED,
+                    [each.model_dump() for each in pending.objects],
+                    _copy_in_use(collection, pending),
+                )
+
+
+def _copy_in_use(collection: Collection, pending: PendingSample) -> Fields | None:
+    """The same frame, from another capture of its recording."""
+    place = pending.image["capture"], pending.index
+    images = (entry.image for entry in collection.entries if "filter" not in entry.image)
+    return next(
+        (each for each in images if (each.get("capture"), each.get("frame")) == place), None
+    )

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import numbers
+import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,6 +19,7 @@ from drone_collector_ros.session.samplers import INTERVAL
 from drone_collector_ros.store.filter_rates import parse_rates
 from roomsight.api.calls import StrPath, as_path, library_call
 from roomsight.api.results import Record, Result
+from roomsight_core.ros.isolation import require_local_middleware
 from roomsight_core.types.errors import InputError, argument, on_command_line
 from roomsight_core.types.ground_truth import Annotation
 from roomsight_core.types.table import Table
@@ -133,7 +134,7 @@ def label(
     sam: StrPath | None = None,
     device: str = "auto",
 ) -> LabelResult:
-    """Add a video or a bag to the dataset `out`, from a box on frame `first`.
+    """Add a video, a bag or a folder of photos to the dataset `out`, from a box on frame `first`.
 
     `box` is x, y, width, height, or a list of such boxes; without it, you draw in the browser.
     `name` is one name for all boxes, or one for each. Call it again to resume after an
@@ -143,15 +144,18 @@ def label(
     recording = recordings.Recording(
         as_path(source), topic, first, last, every, interval, parse_rates(_rates_text(filters))
     )
+    opened = None
     if box is not None and len(box):
         drawn = _drawn(box, name)
     else:
         from drone_collector_ros.console.box_prompt import ask_for_boxes
 
-        drawn, rates = ask_for_boxes(recording.frames()[1], root, recording.rates, browser)
-        recording = replace(recording, rates=rates)
+        suggested = name if isinstance(name, str) else next(iter(name or ()), "")
+        opened = recording.open()
+        drawn, rates = ask_for_boxes(opened[1], root, recording.rates, suggested, browser)
+        recording.rates.update(rates)
     segmenter = refining.segmenter(as_path(sam) if sam else None, device) if refine else None
-    return LabelResult(**recordings.label(recording, drawn, root, segmenter))
+    return LabelResult(**recordings.label(recording, drawn, root, segmenter, opened))
 
 
 @library_call
@@ -185,6 +189,8 @@ def collect(
                 *map(argument, ["sim", "faults", "topic", "depth"])
             )
         )
+    if not (network or topic):
+        require_local_middleware(os.environ.get("RMW_IMPLEMENTATION"))
     from drone_collector_ros import node
 
     settings = {

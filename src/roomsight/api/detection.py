@@ -6,24 +6,16 @@ import statistics
 import time
 from collections import deque
 from collections.abc import Iterator
-from pathlib import Path
 
 from roomsight.api.calls import StrPath, as_path, library_call
 from roomsight.api.detector import Detector
 from roomsight.api.results import Record, Result
-from roomsight_core.datasets.sources import is_stream, read_frames
-from roomsight_core.io.bags.reading import is_bag
-from roomsight_core.io.drawing import annotate
-from roomsight_core.io.images import IMAGE_SUFFIXES, write_image
-from roomsight_core.io.video import DEFAULT_FPS, frame_rate, write_video
+from roomsight.report.annotated import write_annotated
+from roomsight_core.datasets.sources import read_frames
 from roomsight_core.types.detections import Detections
-from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame
 from roomsight_core.types.table import Table
 from roomsight_core.utils.logs import progress
-
-VIDEO_SUFFIXES = (".mp4", ".mkv", ".mov", ".avi")
-Results = Iterator[tuple[Frame, Detections]]
 
 
 class Detection(Record):
@@ -31,6 +23,8 @@ class Detection(Record):
     score: float
     box: list[float]
     """x1, y1, x2, y2, in the source's pixels."""
+    box_3d: list[float] | None = None
+    """With depth: x, y, z in the optical frame, and three extents, in metres."""
 
 
 class DetectedFrame(Record):
@@ -72,12 +66,12 @@ def detect(
     frames: list[DetectedFrame] = []
     seconds: list[float] = []
 
-    def results() -> Results:
-        for frame in progress(read_frames(path, topic), "Detecting"):
+    def results() -> Iterator[tuple[Frame, Detections]]:
+        for frame in progress(read_frames(path, topic, depth=True), "Detecting"):
             if not frames:
                 detector(frame.rgb)  # The first call compiles the graph, and is not timed.
             start = time.perf_counter()
-            found = detector(frame.rgb)
+            found = detector(frame.rgb, frame.depth, frame.camera)
             seconds.append(time.perf_counter() - start)
             frames.append(
                 DetectedFrame.model_validate(
@@ -89,33 +83,5 @@ def detect(
     if out is None:
         deque(results(), maxlen=0)
     else:
-        _check_out(path, as_path(out), overwrite)
-        _write(results(), path, as_path(out))
+        write_annotated(results(), path, as_path(out), overwrite)
     return DetectResult(frames=frames, ms_per_frame=round(1000 * statistics.median(seconds), 3))
-
-
-def _check_out(source: Path, out: Path, overwrite: bool) -> None:
-    there, here = out.resolve(), source.resolve()
-    if there in (here, here.parent if here.is_file() else here) or here in there.parents:
-        raise InputError(f"{out}: the annotated pictures would land among the originals")
-    if out.suffix.lower() in IMAGE_SUFFIXES and (source.is_dir() or is_stream(source)):
-        raise InputError(f"{out}: one picture cannot hold every frame; give a folder or an .mp4")
-    if not overwrite and (out.is_file() or (out.is_dir() and any(out.iterdir()))):
-        raise InputError(f"{out}: already exists; add {argument('overwrite', True)}")
-
-
-def _write(results: Results, source: Path, out: Path) -> None:
-    if out.suffix.lower() in VIDEO_SUFFIXES:
-        rate = frame_rate(source) if is_stream(source) and not is_bag(source) else DEFAULT_FPS
-        write_video((annotate(frame.rgb, found) for frame, found in results), out, rate)
-        return
-    for index, (frame, found) in enumerate(results):
-        if out.suffix.lower() in IMAGE_SUFFIXES:
-            path = out
-        elif is_stream(source):
-            path = out / f"{index:06}.jpg"
-        else:
-            path = out / Path(frame.source).relative_to(
-                source if source.is_dir() else source.parent
-            )
-        write_image(path, annotate(frame.rgb, found))

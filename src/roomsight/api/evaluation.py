@@ -9,11 +9,12 @@ from roomsight.api.calls import StrPath, as_path, library_call
 from roomsight.api.detector import Detector
 from roomsight.api.results import Record, Result
 from roomsight_core.datasets.class_map import ClassMap
-from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, fingerprint, shares_captures
-from roomsight_core.datasets.folder import SPLIT_WORDS
+from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, captures, fingerprint
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.datasets.sources import sample_frame
+from roomsight_core.datasets.split_names import SPLIT_WORDS
+from roomsight_core.inference.card import Card
 from roomsight_core.scoring.scores import SCORE_FLOOR, score
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.table import Table
@@ -62,6 +63,8 @@ class EvalResult(Metrics, Result):
     graph: str
     threshold: float
     classes: dict[str, Metrics]
+    not_scored: list[str]
+    """The model's classes that no image shows."""
     same_capture: bool
     """Whether some of the images are from captures that were trained on."""
 
@@ -69,6 +72,8 @@ class EvalResult(Metrics, Result):
         graph = f"{self.graph} graph, threshold {self.threshold:.2f}"
         yield f"{self.images} {self.split} images, {graph}"
         yield metrics_table(self.classes, self)
+        if self.not_scored:
+            yield f"Not scored, since no picture shows them: {', '.join(self.not_scored)}."
         if self.same_capture:
             yield "Same capture: frames like these were trained on, so the scores are too high."
 
@@ -90,6 +95,16 @@ def choose_samples(
         logger.info("No validation split: using the images that training sets aside.")
         return name, hold_out(dataset.usable("train"))[1]
     return name, dataset.usable(name)
+
+
+def _trained_captures(card: Card, dataset: Dataset) -> set[str]:
+    """A card need not list them: its fingerprint then says whether this is its training data."""
+    train = [sample for sample in dataset.splits.get("train", []) if sample.usable]
+    return (
+        captures(train)
+        if fingerprint(train) == card.recipe.get("dataset")
+        else set(card.recipe.get("captures", []))
+    )
 
 
 @library_call
@@ -120,10 +135,12 @@ def evaluate(
         samples = [replace(sample, depth=None) for sample in samples]
     frames = parallel_map(sample_frame, progress(samples, "Scoring"))
     found = [detector(frame.rgb, frame.depth, frame.camera) for frame in frames]
+    scores = score([sample.truth for sample in samples], found)
     return EvalResult(
         split=name,
         images=len(samples),
         graph=detector.model.graph,
-        same_capture=shares_captures(samples, loaded.splits.get("train", [])),
-        **score([sample.truth for sample in samples], found).to_json(card.threshold),
+        same_capture=bool(captures(samples) & _trained_captures(card, loaded)),
+        not_scored=scores.not_scored(card.classes),
+        **scores.to_json(card.threshold),
     )

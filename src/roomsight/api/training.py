@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,6 +14,7 @@ from pydantic import Field
 from roomsight.api.calls import Classes, StrPath, as_class_map, as_path, as_paths, library_call
 from roomsight.api.evaluation import EvalResult
 from roomsight.registry import recipe_for
+from roomsight_core.io.atomic import claimed
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.job import Job, parse_changes
 from roomsight_core.types.table import Table
@@ -72,11 +75,14 @@ def train(
         upright=upright,
         overwrite=overwrite,
     )
-    job.check_out()  # before torch is imported, which takes seconds
-    recipe = recipe_for(job)
-    from roomsight_core.training import pipeline
+    # Under torchrun, only the first process writes. All this comes before torch's slow import.
+    with claimed(job.out) if os.environ.get("RANK", "0") == "0" else nullcontext():
+        job.check_out()
+        recipe = recipe_for(job)
+        from roomsight_core.training import pipeline
 
-    if not (card := pipeline.train(job, recipe)):
+        card = pipeline.train(job, recipe)
+    if not card:
         sys.exit()
     return TrainResult(
         **card.scores,

@@ -68,7 +68,7 @@ def collect(
 
 @app.command()
 def label(
-    source: Annotated[Path, Argument(help="A video or a bag.")],
+    source: Annotated[Path, Argument(help="A video, a bag, or a folder of frames.")],
     out: Out,
     box: Annotated[
         list[str] | None,

@@ -1,1 +1,1 @@
-"""The replay report."""
+"""What people look at: the replay report, and annotated frames."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import jinja2
@@ -18,13 +19,21 @@ from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.sampling import spread
 
+OUR_TITLE, HEAD_BYTES = b"<title>Replay of ", 512
 SAMPLE_FRAMES = 6
 SAMPLE_SIDE = 640  # pixels
 
 
 def check_report_path(path: Path) -> None:
+    """Only an earlier report is replaced."""
     if path.suffix.lower() not in (".html", ".htm") or path.is_dir():
         raise InputError(f"{path}: the report must be an .html file")
+    if path.exists():
+        with path.open("rb") as file:
+            if OUR_TITLE not in file.read(HEAD_BYTES):
+                raise InputError(
+                    f"{path}: already exists, and is not a replay report; choose another name"
+                )
 
 
 def write_report(runs: list[Run], bag: Bag, expect: str | None, path: Path) -> None:
@@ -42,7 +51,7 @@ def write_report(runs: list[Run], bag: Bag, expect: str | None, path: Path) -> N
         classes=sorted({name for model in models for name in model.get("classes", {})}),
         samples=list(_samples(runs, bag)),
     )
-    with staged(path) as fresh:
+    with staged(path, partial(check_report_path, path)) as fresh:
         fresh.write_text(page, encoding="utf-8", errors="replace")
 
 

@@ -63,7 +63,8 @@ def run_models(
         known = truth
         if truth and card.class_map:
             class_map = ClassMap(card.class_map)
-            known = {stamp: class_map.apply(objects) for stamp, objects in truth.items()}
+            names = {name for objects in truth.values() for name in objects.names}
+            known = {stamp: class_map.apply(objects, names) for stamp, objects in truth.items()}
         runs.append(Run(playback, figures | quality(playback, card.threshold, known, expect)))
     return runs
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.labels import Label, class_name
-from roomsight_core.io.images import inspect_image, read_depth
+from roomsight_core.io.images import inspect_image, read_aligned_depth
 from roomsight_core.types import boxes
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import same_aspect
@@ -57,7 +57,7 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
     problems, depth = [f"{fault}; the image is left out" for fault in faults], label.depth
     try:
         if depth and not faults:
-            _check_depth(depth, (width, height))
+            read_aligned_depth(depth, (width, height))
     except InputError as error:
         problems, depth = [f"{error}; the image is used without depth"], None
     if label.exhaustive is not None:
@@ -91,14 +91,6 @@ def _upright_size(label: Label, image: Path) -> tuple[tuple[int, int], np.ndarra
             label.source, *label.size, image, *upright
         )
     )
-
-
-def _check_depth(depth: Path, size: tuple[int, int]) -> None:
-    height, width = read_depth(depth).shape
-    if not same_aspect((width, height), size):
-        raise InputError(
-            f"{depth}: {width}x{height}, not aligned with its {size[0]}x{size[1]} picture"
-        )
 
 
 def _camera(label: Label, size: tuple[int, int]) -> PinholeCamera | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from roomsight_core.datasets.folder import read_yaml
@@ -32,9 +33,16 @@ class ClassMap:
     def find(self, name: str) -> str | None:
         return self._classes.get(_spelling(name))
 
-    def apply(self, truth: GroundTruth) -> GroundTruth:
+    def exhaustive(self, labelled: Collection[str], names: Iterable[str]) -> frozenset[str]:
+        """Of the data's `names`, a merged class is fully labelled only if all its parts are."""
+        partial = {self.find(name) for name in names if name not in labelled}
+        return frozenset(name for name in map(self.find, labelled) if name and name not in partial)
+
+    def apply(self, truth: GroundTruth, names: Iterable[str]) -> GroundTruth:
         rows = [row._replace(name=name) for row in truth if (name := self.find(row.name))]
-        return GroundTruth.of(rows)
+        return GroundTruth.of(
+            rows, None if truth.exhaustive is None else self.exhaustive(truth.exhaustive, names)
+        )
 
 
 def parse_classes(text: str | None) -> ClassMap | None:

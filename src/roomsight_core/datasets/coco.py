@@ -2,16 +2,26 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import AliasPath, BaseModel, ConfigDict, Field, ValidationError
 from pydantic_core import from_json
 
-from roomsight_core.datasets.collected import PENDING_SUFFIX, SPARE, is_collected
-from roomsight_core.datasets.folder import Folder, read_text, split_named
+from roomsight_core.datasets.collected import (
+    PENDING_SUFFIX,
+    SPARE,
+    exhaustive_names,
+    fields_from_name,
+    is_collected,
+)
+from roomsight_core.datasets.folder import Folder, key, read_text
+from roomsight_core.datasets.labelme import is_labelme
 from roomsight_core.datasets.labels import Label, Reading
+from roomsight_core.types.boxes import around_rotated
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.ground_truth import Annotation
 
@@ -41,6 +51,8 @@ class _Annotation(_Entry):
     category_id: str
     bbox: tuple[float, float, float, float]
     iscrowd: bool | None = False
+    rotation: float | None = Field(default=0, validation_alias=AliasPath("attributes", "rotation"))
+    """CVAT's, in degrees: its `bbox` is the box before turning."""
 
 
 class _File(_Entry):
@@ -51,8 +63,8 @@ class _File(_Entry):
 
 def read(folder: Folder, wanted: Collection[str]) -> Reading:
     reading = Reading()
-    for path in folder.with_suffix(".json"):
-        split = folder.split_of(path) or split_named([path.stem])
+    for path in filterfalse(is_labelme, folder.with_suffix(".json")):
+        split = folder.split_of(path) or folder.split_named([key(path.stem)])
         if split and split not in wanted:
             continue
         try:
@@ -61,7 +73,10 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
                 collected = is_collected(content, path)
                 reading.collected |= collected
                 if not (collected and path.stem == SPARE):
-                    _read_file(_File.model_validate(content), path, split, folder, reading)
+                    file = _File.model_validate(content)
+                    if collected:
+                        _restore(file, path, reading.problems)
+                    _read_file(file, path, split, folder, reading)
         except InputError as error:
             reading.problems.append(str(error))
         except ValueError as error:
@@ -69,6 +84,29 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
     if reading.collected and (waiting := len(folder.with_suffix(PENDING_SUFFIX))):
         reading.problems.append(f"{folder.root}: {waiting} frames wait for `roomsight refine`")
     return reading
+
+
+def _restore(file: _File, path: Path, problems: list[str]) -> None:
+    """Put back what another tool dropped from a collected file, and say what cannot be."""
+    names, annotated = {each.id: each.name for each in file.categories}, defaultdict(set)
+    for each in file.annotations:
+        annotated[str(each.get("image_id"))].add(names.get(str(each.get("category_id")), ""))
+    stripped = 0
+    for position, image in enumerate(file.images):
+        known = fields_from_name(image.file_name, path.parents[1]) if image.capture is None else {}
+        if known or image.exhaustive_category_ids is not None:
+            exhaustive = exhaustive_names(image.exhaustive_category_ids, names, annotated[image.id])
+            known["exhaustive_category_ids"] = [id for id in names if names[id] in exhaustive]
+            stripped += image.capture is None
+            file.images[position] = image.model_copy(update=known)
+    if stripped:
+        masks = (
+            "" if any("segmentation" in each for each in file.annotations) else ", and their masks"
+        )
+        problems.append(
+            f"{path}: another tool dropped roomsight's fields of {stripped} images. Their captures "
+            f"and depth were found again; lost are their times, any calibration{masks}"
+        )
 
 
 def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into: Reading) -> None:
@@ -102,7 +140,8 @@ def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into:
         try:
             annotation = _Annotation.model_validate(content)
             x, y, width, height = annotation.bbox
-            box, name = [x, y, x + width, y + height], names[annotation.category_id]
+            box = around_rotated([x, y, x + width, y + height], annotation.rotation or 0)
+            name = names[annotation.category_id]
             owner.rows.append(Annotation(box, name, bool(annotation.iscrowd)))
             if content.get("segmentation"):
                 owner.segmentations[len(owner.rows) - 1] = content["segmentation"]

@@ -52,9 +52,8 @@ class Dataset:
         return samples
 
 
-def shares_captures(scored: Sequence[Sample], trained: Sequence[Sample]) -> bool:
-    """Whether a score is, in part, of frames from a capture that was trained on."""
-    return bool({each.capture for each in scored} & {each.capture for each in trained} - {None})
+def captures(samples: Sequence[Sample]) -> set[str]:
+    return {sample.capture for sample in samples if sample.capture}
 
 
 def fingerprint(samples: Sequence[Sample]) -> str:

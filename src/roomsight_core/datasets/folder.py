@@ -6,14 +6,16 @@ import os
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from itertools import takewhile
 from pathlib import Path, PureWindowsPath
 from typing import Any
+from urllib.parse import unquote
 
 import yaml
 from natsort import natsorted
 
+from roomsight_core.datasets.split_names import SplitNames
 from roomsight_core.io.images import IMAGE_SUFFIXES
 from roomsight_core.types.errors import InputError, cause
 
@@ -23,28 +25,16 @@ COLOUR_ENDING = re.compile(r"[-_.](rgb|colou?r)$")
 Index = dict[str, list[tuple[Path, list[str]]]]
 MAX_FILES = 1_000_000
 MAX_MEGABYTES = {".xml": 4, ".yaml": 1, ".yml": 1, ".json": 1000}
-SPLIT_WORDS = {
-    **dict.fromkeys(["train", "training", "trainval"], "train"),
-    **dict.fromkeys(["val", "valid", "validation"], "val"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
 
 
 def key(name: str) -> str:
-    """Windows ignores case, and macOS decomposes accents."""
-    return unicodedata.normalize("NFC", name).casefold()
+    """Windows ignores case, macOS decomposes accents, and web tools percent-encode them."""
+    return unicodedata.normalize("NFC", unquote(name)).casefold()
 
 
 def written_parts(text: str) -> list[str]:
     """The parts of a path, whichever slashes it has."""
     return [key(part) for part in PureWindowsPath(text.strip().strip('"')).parts if part != ".."]
-
-
-def split_named(names: Sequence[str]) -> str | None:
-    """The split that one of these names stands for: `valid`, or else `instances_val2017`."""
-    words = [re.findall("[a-z]+", name.lower()) for name in names]
-    ranked = [word for group in sorted(words, key=lambda group: len(group) > 1) for word in group]
-    return next((SPLIT_WORDS[word] for word in ranked if word in SPLIT_WORDS), None)
 
 
 def check_size(path: Path) -> None:
@@ -102,6 +92,13 @@ class Folder:
             raise InputError(f"{root}: {reason}")
         self.root = root
         self.files = list_files(root)
+        homes = {path.parent for path in self.files}
+        self.split_named = SplitNames(
+            [
+                *(part for home in homes for part in self._parts(home)),
+                *(key(path.stem) for path in self.with_suffix(".json")),
+            ]
+        )
         pictures = self.with_suffix(*IMAGE_SUFFIXES)
         self._by_stem: Index = defaultdict(list)
         self._depth_by_stem: Index = defaultdict(list)
@@ -130,7 +127,7 @@ class Folder:
 
     def split_of(self, *paths: Path | None) -> str | None:
         """The split that the folders of the first such path name."""
-        named = (split_named(self._parts(path)[:-1]) for path in paths if path)
+        named = (self.split_named(self._parts(path)[:-1]) for path in paths if path)
         return next(filter(None, named), None)
 
     def has_image(self, stem: str) -> bool:
@@ -176,23 +173,26 @@ class Folder:
     ) -> Path | None:
         near = self._parts(source)[:-1]
 
-        def rank(parts: list[str]) -> tuple[int, ...]:
+        def rank(image: Path, parts: list[str]) -> tuple[int, ...]:
             folders = parts[:-1]
             return (
                 _shared_run(reversed(folders), reversed(written[:-1])),
-                split_named(folders) == split,
+                self.split_named(folders) == split,
                 _shared_run(folders, near),
                 len(set(folders) & set(near)),
                 folders == near,
                 parts[-1:] == written[-1:],
                 not {"images", "jpegimages", "rgb"}.isdisjoint(folders),
+                image.stem == source.stem,
             )
 
         # A namesake in another split is another picture, unless the path says to look there.
         ranked = sorted(
-            (rank(parts), image)
+            (rank(image, parts), image)
             for image, parts in namesakes
-            if not split or split_named(parts[:-1]) in (None, split) or parts[-2:] == written[-2:]
+            if not split
+            or self.split_named(parts[:-1]) in (None, split)
+            or parts[-2:] == written[-2:]
         )
         if len(ranked) > 1 and ranked[-1][0] == ranked[-2][0]:
             raise InputError(f"{source}: could mean {ranked[-2][1]} or {ranked[-1][1]}")

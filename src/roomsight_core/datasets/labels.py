@@ -31,6 +31,8 @@ class Label:
     size: tuple[int, int] | None = None
     """The width and height that the labelling tool saw."""
     normalised: bool = False
+    own_file: bool = False
+    """Its tool writes a file for each image, but none for an image with no object."""
     depth: Path | None = None
     camera: list[float] | None = None
     segmentations: dict[int, Any] = field(default_factory=dict)

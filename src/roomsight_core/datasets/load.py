@@ -10,7 +10,7 @@ from pathlib import Path
 
 from natsort import natsorted
 
-from roomsight_core.datasets import coco, voc, yolo
+from roomsight_core.datasets import coco, labelme, voc, yolo
 from roomsight_core.datasets.checks import checked
 from roomsight_core.datasets.class_map import ClassMap
 from roomsight_core.datasets.dataset import SPLITS, Dataset
@@ -20,7 +20,7 @@ from roomsight_core.datasets.nyu_mat import unpacked
 from roomsight_core.types.errors import InputError
 
 # Where an image is labelled in several formats, the first of these is used.
-READERS = {"coco": coco.read, "voc": voc.read, "yolo": yolo.read}
+READERS = {"coco": coco.read, "voc": voc.read, "labelme": labelme.read, "yolo": yolo.read}
 
 
 def load_dataset(
@@ -39,7 +39,7 @@ def load_dataset(
             labels += reading.labels
     if not dataset.formats:
         scope = "" if set(splits) == set(SPLITS) else f" for {' or '.join(splits)}"
-        reason = f"{root}: no COCO JSON, VOC XML or YOLO labels found{scope}"
+        reason = f"{root}: no COCO JSON, VOC XML, labelme JSON or YOLO labels found{scope}"
         raise InputError(dataset.problems[0] if dataset.problems else reason)
     labels = _one_for_each_image(labels, dataset.problems)
     labels += _unlabelled(folder, labels, dataset.problems)
@@ -84,9 +84,7 @@ def _map_classes(labels: list[Label], class_map: ClassMap, dataset: Dataset) -> 
         ]
         label.rows = [entry for _, entry in kept]
         if label.exhaustive is not None:
-            # A merged class is exhaustive only if all its parts are.
-            open_ones = {class_map.find(name) for name in names if name not in label.exhaustive}
-            label.exhaustive = [name for name in dataset.classes if name not in open_ones]
+            label.exhaustive = list(class_map.exhaustive(label.exhaustive, names))
         label.segmentations = {
             new: label.segmentations.get(old) for new, (old, _) in enumerate(kept)
         }
@@ -115,10 +113,10 @@ def _unlabelled(folder: Folder, labels: list[Label], problems: list[str]) -> lis
     """LabelImg saves no XML for a picture with no object, and none for one not yet labelled: a few
     such pictures are taken as the first case, a majority as the second."""
     taken = {path for label in labels for path in (label.image, label.depth)}
-    taken_stems = {key(path.stem) for path in folder.with_suffix(".xml")}
+    taken_stems = {key(path.stem) for path in folder.with_suffix(".xml", ".json")}
     neighbours: dict[Path, list[Label]] = defaultdict(list)
     for label in labels:
-        if label.image and label.source.suffix.lower() == ".xml":
+        if label.image and label.own_file:
             neighbours[label.image.parent].append(label)
     bare: dict[Path, list[Path]] = defaultdict(list)
     for image in folder.images:

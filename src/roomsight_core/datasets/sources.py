@@ -11,8 +11,9 @@ from pathlib import Path
 
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.folder import Folder
-from roomsight_core.io.bags.reading import Bag, is_bag
-from roomsight_core.io.images import IMAGE_SUFFIXES, read_depth, read_image
+from roomsight_core.io.bags.reading import Bag
+from roomsight_core.io.bags.storage import is_bag
+from roomsight_core.io.images import IMAGE_SUFFIXES, read_aligned_depth, read_depth, read_image
 from roomsight_core.io.video import read_video
 from roomsight_core.messages.images import to_rgb
 from roomsight_core.messages.serialization import SECOND
@@ -31,13 +32,13 @@ def is_stream(path: Path) -> bool:
 
 
 def read_frames(path: Path, topic: str | None = None, depth: bool = False) -> Iterator[Frame]:
-    """A bad picture among good ones is named in a warning and skipped. `depth` is a bag's."""
+    """A bad picture among good ones is named in a warning and skipped."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if is_bag(path):
         frames = _bag_frames(Bag(path, topic), depth)
     elif path.is_dir():
-        frames = _folder_frames(path)
+        frames = _folder_frames(path, depth)
     elif is_stream(path):
         frames = read_video(path)
     else:
@@ -53,15 +54,23 @@ def sample_frame(sample: Sample) -> Frame:
     return Frame(read_image(sample.image), str(sample.image), sample.truth, depth, sample.camera)
 
 
-def _folder_frames(folder: Path) -> Iterator[Frame]:
+def _folder_frames(root: Path, depth: bool) -> Iterator[Frame]:
+    folder = Folder(root)
+
     def read(path: Path) -> Frame | None:
         try:
-            return Frame(read_image(path), str(path))
+            frame = Frame(read_image(path), str(path))
         except InputError as error:
             logger.warning(f"{error}; skipped")
             return None
+        try:
+            beside = folder.depth_beside(path) if depth else None
+            return replace(frame, depth=read_aligned_depth(beside, frame.size)) if beside else frame
+        except InputError as error:
+            logger.warning(f"{error}; the image is used without depth")
+            return frame
 
-    return filter(None, parallel_map(read, Folder(folder).images))
+    return filter(None, parallel_map(read, folder.images))
 
 
 def _bag_frames(bag: Bag, depth: bool) -> Iterator[Frame]:

@@ -8,8 +8,10 @@ from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException, ElementTree
 
-from roomsight_core.datasets.folder import SPLIT_WORDS, Folder, check_size, key, read_lines
+from roomsight_core.datasets.folder import Folder, check_size, key, read_lines
 from roomsight_core.datasets.labels import Label, Reading
+from roomsight_core.datasets.split_names import SPLIT_WORDS
+from roomsight_core.types.boxes import around_rotated
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.ground_truth import Annotation
 
@@ -28,7 +30,7 @@ def read(folder: Folder, wanted: Collection[str]) -> Reading:
         split = listing[key(path.stem)] if listing else folder.split_of(path)
         if split and split not in wanted:
             continue
-        label = Label(path, None, path.stem, "train")
+        label = Label(path, None, path.stem, "train", own_file=True)
         try:
             # The file's own name comes first: the one inside goes stale when people rename both.
             label.image = folder.image_beside(path)
@@ -101,4 +103,6 @@ def _box(entry: Element) -> list[float]:
         xs, ys = ([_number(point, tag) for point in points] for tag in "xy")
         return [min(xs), min(ys), max(xs), max(ys)]
     home = "bndbox" if entry.find("segm/box") is None else "segm/box"
-    return [_number(entry, f"{home}/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")]
+    box = [_number(entry, f"{home}/{tag}") for tag in ("xmin", "ymin", "xmax", "ymax")]
+    rotation = entry.find("attributes/attribute[name='rotation']")  # CVAT's
+    return box if rotation is None else around_rotated(box, _number(rotation, "value"))

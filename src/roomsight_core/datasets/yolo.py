@@ -82,7 +82,9 @@ def _row(fields: list[str], config: YoloConfig) -> Annotation:
         index, *values = (float(field.rstrip(",").replace(",", ".")) for field in fields)
     except ValueError:
         raise ValueError(f"{' '.join(fields)[:60]!r} is not numbers between spaces") from None
-    if len(values) == 4 or (config.has_keypoints and len(values) > 4):
+    # A fifth value is a tracker's id, or a prediction's confidence.
+    has_extra = len(values) == 5 and (values[4].is_integer() or 0 <= values[4] <= 1)
+    if len(values) == 4 or has_extra or (config.has_keypoints and len(values) > 4):
         x, y, width, height = values = values[:4]
         box = [x - width / 2, y - height / 2, x + width / 2, y + height / 2]
     elif len(values) >= 6 and len(values) % 2 == 0:

@@ -6,14 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from roomsight_core.datasets.folder import (
-    SPLIT_WORDS,
-    Folder,
-    key,
-    read_lines,
-    read_yaml,
-    written_parts,
-)
+from roomsight_core.datasets.folder import Folder, key, read_lines, read_yaml, written_parts
+from roomsight_core.datasets.split_names import SPLIT_WORDS
 from roomsight_core.types.errors import InputError
 
 NAME_FILES = ("classes.txt", "labels.txt", "_darknet.labels")

@@ -15,7 +15,7 @@ from roomsight_core.inference.runtimes import (
     check_device,
 )
 from roomsight_core.types.camera import PinholeCamera
-from roomsight_core.types.depth import same_aspect
+from roomsight_core.types.depth import check_units, same_aspect
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame, checked_rgb
@@ -63,6 +63,7 @@ def _checked(
         depth = np.asarray(depth)
         if depth.ndim != 2 or not depth.size or not same_aspect(depth.shape, rgb.shape):
             raise InputError(f"depth of shape {depth.shape} is not aligned with RGB {rgb.shape}")
+        check_units(depth)
     if isinstance(camera, PinholeCamera):
         camera = camera.resized(rgb.shape[1], len(rgb))
     elif camera is not None:

@@ -18,6 +18,7 @@ from roomsight_core.types.boxes import box_iou, clip, to_xywh
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
+from roomsight_core.utils.logs import logger
 
 WEIGHTS_FILE = "weights.safetensors"
 GRAPH_FILES = {"float": "float.onnx", "int8": "int8.onnx"}
@@ -45,6 +46,8 @@ class GraphModel:
         elif device == "cuda":
             raise InputError("ONNX Runtime could not start CUDA; its own message above says why")
         else:
+            if gpu:
+                logger.warning("ONNX Runtime could not start CUDA, so the model runs on the CPU")
             self.graph = self.card.graph
             self._runtime = OpenVino(_graph_file(folder, self.graph), threads)
         self.runtime, self.takes_depth = self._runtime.name, bool(self.card.input_size.depth_stride)

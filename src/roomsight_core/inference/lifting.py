@@ -15,6 +15,7 @@ INSIDE = (np.indices((16, 16)).reshape(2, -1).T + 0.5) / 16 - 0.5  # in box size
 _EDGE = np.linspace(-0.62, 0.62, 16, endpoint=False)
 _SIDE = np.full(16, 0.62)
 AROUND = np.column_stack([np.r_[_EDGE, _SIDE, -_EDGE, -_SIDE], np.r_[-_SIDE, _EDGE, _SIDE, -_EDGE]])
+EDGE_MIDDLES = np.array([[-1, 0], [0, -1], [1, 0], [0, 1]]) / 2  # left, top, right, bottom
 CANDIDATES = (np.arange(24) + 0.5) / 24  # quantiles of the depths in a box
 MIN_KNOWN = 0.05  # of a box
 THICKNESS = 0.35  # of the object's size, before and behind its depth
@@ -69,8 +70,9 @@ def lift(found: np.ndarray, depth: np.ndarray, camera: PinholeCamera) -> np.ndar
     z = np.where(known >= MIN_KNOWN * len(INSIDE), _mean(inside, chosen), np.nan)
     thickness = np.where(np.isnan(z), np.nan, np.maximum(back - front, MIN_EXTENT)[:, None])
     # K counts from pixel centres, and boxes from pixel edges.
-    position = camera.unproject(middles - 0.5) * z
-    return np.hstack([position, z, sizes / focal * z, thickness]).astype(np.float32)
+    rays = camera.unproject(middles[:, None] + sizes[:, None] * EDGE_MIDDLES - 0.5)
+    low, high = rays[:, [0, 1], [0, 1]] * z, rays[:, [2, 3], [0, 1]] * z
+    return np.hstack([(low + high) / 2, z, high - low, thickness]).astype(np.float32)
 
 
 def _mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ pixels: N x 4, or N x classes x 4 where each class has a box of its own.
 
 from __future__ import annotations
 
+import os
 import timeit
 from importlib import metadata
 from pathlib import Path
@@ -19,6 +20,7 @@ from roomsight_core.utils.process import no_telemetry
 
 DEVICES = ("auto", "cpu", "cuda")
 CUDA = "CUDAExecutionProvider"
+GPU_DEVICES = ("/dev/nvidiactl", "/dev/dxg", "/dev/nvhost-gpu")  # Linux, WSL2 and Jetson
 MAX_SHAPES = 8  # compiled graphs kept, one for each shape of input
 ONE_THREAD_SECONDS = 0.004
 """A network this quick keeps to one thread: waking others costs about what they save."""
@@ -86,8 +88,9 @@ class OnnxRuntime:
     def __init__(self, graph: Path, provider: str) -> None:
         import onnxruntime
 
-        if provider == CUDA:
-            onnxruntime.preload_dlls()  # CUDA's libraries, where they came as wheels
+        # CUDA's libraries, where they came as wheels. JetPack's builds are older, and need none.
+        if provider == CUDA and hasattr(onnxruntime, "preload_dlls"):
+            onnxruntime.preload_dlls()
         try:
             self._session = onnxruntime.InferenceSession(graph, providers=[provider])
         except Exception as error:  # Its own kinds share no other base.
@@ -117,7 +120,7 @@ def uses_cuda(device: str) -> bool:
 @no_telemetry
 def _cuda_available() -> bool:
     # Checked before the import, which would cost a CPU-only robot time and memory.
-    if not Path("/dev/nvidiactl").exists() or not any(
+    if not any(map(os.path.exists, GPU_DEVICES)) or not any(
         metadata.distributions(name="onnxruntime-gpu")
     ):
         return False

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import struct
 from typing import Any
 
@@ -10,38 +11,13 @@ import numpy as np
 
 from roomsight_core.io.images import decode_bytes, decode_rgb, encode_jpeg
 from roomsight_core.messages import serialization
+from roomsight_core.messages.raw_images import colour_layout, converted, raw_to_rgb, view
 from roomsight_core.types.errors import InputError
 
-# Encoding: channels, bytes a channel, conversion to RGB. OpenCV names a Bayer pattern by the
-# second row's second and third pixels, ROS by the first two rows' first.
-BAYER = {
-    "rggb": cv2.COLOR_BayerBG2RGB,
-    "bggr": cv2.COLOR_BayerRG2RGB,
-    "gbrg": cv2.COLOR_BayerGR2RGB,
-    "grbg": cv2.COLOR_BayerGB2RGB,
-}
-LAYOUTS = {
-    "rgb": (3, None),
-    "bgr": (3, cv2.COLOR_BGR2RGB),
-    "rgba": (4, cv2.COLOR_RGBA2RGB),
-    "bgra": (4, cv2.COLOR_BGRA2RGB),
-    "mono": (1, cv2.COLOR_GRAY2RGB),
-    **{f"bayer_{pattern}": (1, code) for pattern, code in BAYER.items()},
-}
-COLOUR = {
-    **{
-        f"{name}{8 * size}": (channels, size, code)
-        for name, (channels, code) in LAYOUTS.items()
-        for size in (1, 2)
-    },
-    **dict.fromkeys(["yuv422", "uyvy"], (2, 1, cv2.COLOR_YUV2RGB_UYVY)),
-    **dict.fromkeys(["yuv422_yuy2", "yuyv"], (2, 1, cv2.COLOR_YUV2RGB_YUY2)),
-    "8UC1": (1, 1, cv2.COLOR_GRAY2RGB),
-    "8UC3": (3, 1, cv2.COLOR_BGR2RGB),
-}
 DEPTH = {"16UC1": "u2", "mono16": "u2", "32FC1": "f4"}
 DEPTH_HEADER = struct.Struct("<iff")
 JPEG_QUALITY = 95
+OTHER_CODECS = re.compile(r"h\.?26[45]|hevc|av1|vp[89]|theora|zstd|compressedDepth", re.IGNORECASE)
 
 
 def image_message(head: Any, pixels: np.ndarray, encoding: str = "rgb8") -> Any:
@@ -68,26 +44,26 @@ def is_depth(message: Any) -> bool:
     return encoding_of(message) in ("16UC1", "32FC1")
 
 
+def unreadable_codec(message: Any) -> str | None:
+    """The name of a compressed image's codec, if it is not one for still colour pictures."""
+    found = _compressed(message) and OTHER_CODECS.search(message.format)
+    return found[0] if found else None
+
+
 def to_rgb(message: Any) -> np.ndarray:
     """uint8 RGB; for `rgb8`, a view of the message."""
-    encoding = encoding_of(message)
-    mosaic = encoding.startswith("bayer") and "compressed bgr" not in getattr(message, "format", "")
-    if _compressed(message) and not is_depth(message) and not mosaic:
-        rgb = decode_rgb(memoryview(message.data))
-        return rgb[..., ::-1] if "compressed rgb" in message.format else rgb
-    if encoding not in COLOUR:
-        raise InputError(f"{encoding!r} is not a supported colour encoding")
-    channels, size, conversion = COLOUR[encoding]
-    if _compressed(message):
-        pixels = decode_bytes(memoryview(message.data), cv2.IMREAD_ANYDEPTH)
-    else:
-        pixels = _view(message, f"u{size}", channels)
-    if pixels.itemsize == 2:
-        pixels = (pixels >> 8).astype(np.uint8)
-    try:
-        return pixels if conversion is None else cv2.cvtColor(pixels, conversion)
-    except cv2.error as error:
-        raise InputError(f"{encoding} cannot be {pixels.shape[1]}x{len(pixels)}") from error
+    if not _compressed(message):
+        return raw_to_rgb(message)
+    if codec := unreadable_codec(message):
+        raise InputError(f"colour as {codec} is not supported: use the raw or JPEG topic")
+    encoding, data = encoding_of(message), memoryview(message.data)
+    if is_depth(message) or (
+        encoding.startswith("bayer") and "compressed bgr" not in message.format
+    ):
+        conversion = colour_layout(encoding)[2]
+        return converted(decode_bytes(data, cv2.IMREAD_ANYDEPTH), conversion, encoding)
+    rgb = decode_rgb(data)
+    return rgb[..., ::-1] if "compressed rgb" in message.format else rgb
 
 
 def to_depth(message: Any) -> np.ndarray:
@@ -97,25 +73,11 @@ def to_depth(message: Any) -> np.ndarray:
         raise InputError(f"{encoding!r} is not a depth encoding: it must be 16UC1 or 32FC1")
     if _compressed(message):
         return _decompressed_depth(message, encoding)
-    return _view(message, DEPTH[encoding], 1)[..., 0]
+    return view(message, DEPTH[encoding], 1)[..., 0]
 
 
 def _compressed(message: Any) -> bool:
     return hasattr(message, "format")
-
-
-def _view(message: Any, kind: str, channels: int) -> np.ndarray:
-    dtype = np.dtype(kind).newbyteorder(">" if message.is_bigendian else "<")
-    pixel = channels * dtype.itemsize
-    width, height, step = message.width, message.height, message.step
-    if not width or not height or step < width * pixel or len(message.data) < step * height:
-        raise InputError(
-            f"a {width}x{height} {message.encoding} frame with step {step} is malformed or cut "
-            f"short: it has {len(message.data)} bytes"
-        )
-    shape, strides = (height, width, channels), (step, pixel, dtype.itemsize)
-    pixels = np.ndarray(shape, dtype, message.data, strides=strides)
-    return pixels.astype(kind, copy=False)
 
 
 def _decompressed_depth(message: Any, encoding: str) -> np.ndarray:

@@ -2,18 +2,30 @@
 
 from __future__ import annotations
 
+import re
+
 import torch
 
 from roomsight_core.inference.runtimes import check_device
 from roomsight_core.types.errors import InputError
+from roomsight_core.utils.logs import logger
 
 
 def training_device(name: str) -> torch.device:
     check_device(name)
-    cuda = name != "cpu" and torch.cuda.is_available()
-    if name == "cuda" and not cuda:
+    if name == "cpu" or (name == "auto" and not torch.cuda.is_available()):
+        return torch.device("cpu")
+    if not torch.cuda.is_available():
         raise InputError("device 'cuda' needs an NVIDIA GPU that torch can use")
-    return torch.device("cuda" if cuda else "cpu")
+    major, minor = torch.cuda.get_device_capability()
+    oldest = min(map(int, re.findall(r"sm_(\d+)", " ".join(torch.cuda.get_arch_list()))), default=0)
+    if 10 * major + minor >= oldest:
+        return torch.device("cuda")
+    reason = f"this build of torch needs a GPU of sm_{oldest} or later, not sm_{major}{minor}"
+    if name == "cuda":
+        raise InputError(reason)
+    logger.warning(f"{reason}; the CPU is used")
+    return torch.device("cpu")
 
 
 def has_bf16(device: torch.device) -> bool:

@@ -10,6 +10,7 @@ from typing import Any
 
 from rclpy.node import Node
 
+from roomsight_core.messages.camera_info import is_rectified
 from roomsight_core.messages.images import to_rgb
 from roomsight_core.messages.serialization import IMAGE, SECOND, deserialize, stamp_of
 from roomsight_core.ros.inputs import Input
@@ -58,6 +59,7 @@ class CameraInputs:
         try:
             image = deserialize(cdr, kind)
             frame = Frame(to_rgb(image), seconds=stamp_of(image) / SECOND or arrival)
+            self.sync.rectified = is_rectified(self.topic)
             geometry = self.sync.add_colour(image.header, frame.size, arrival)
             self._work(frame, image.header, geometry)
         except Exception as error:  # No frame, however odd, may end the worker.
@@ -90,6 +92,8 @@ class CameraInputs:
         publishers = {name: each.follow_publishers() for name, each in self._inputs.items()}
         for name, each in self._inputs.items():
             values |= {f"{name}_topic": each.topic, f"{name}_publishers": publishers[name]}
+        image = self._inputs["image"]
+        self._health.note_lost(image.lost, image.reliable)
         values |= self._health.values()
         values |= {"with_depth": self.sync.paired, "depth_offset_s": self.sync.offset}
         trouble = self._health.trouble(self.topic, publishers["image"]) or self.sync.trouble(now)

@@ -6,11 +6,13 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
 from vision_msgs.msg import LabelInfo
@@ -27,7 +29,7 @@ from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.outputs import Outputs
 from roomsight_core.ros.running import run_node, steady_clock
 from roomsight_core.streaming.rgbd_sync import Geometry
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
 REPORT_SECONDS = 0.5
@@ -49,10 +51,21 @@ class DetectorNode(LifecycleNode):
         self.add_on_set_parameters_callback(self._check_parameters)
         for parameter, (default, descriptor) in parameters.PARAMETERS.items():
             self.declare_parameter(parameter, default, descriptor)
+        for service in (each for each in self.services if each.srv_type is ChangeState):
+            service.callback = partial(self._change_state, service.callback)
         self._outputs = Outputs(self)
         self._labels = self.create_publisher(LabelInfo, "label_info", LATCHED)
         self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
         self.create_timer(REPORT_SECONDS, self._report, clock=steady_clock())
+
+    def _change_state(self, change: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
+        """rclpy raises for a transition that the present state does not allow."""
+        try:
+            return change(request, response)
+        except RuntimeError as error:
+            self.get_logger().warning(f"transition refused: {cause(error)}")
+            response.success = False
+            return response
 
     def value(self, parameter: str) -> Any:
         return self.get_parameter_or(parameter).value

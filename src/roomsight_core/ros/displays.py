@@ -16,6 +16,7 @@ from roomsight_core.types.detections import Detections
 
 MARKER_SECONDS = 1  # so that markers go when the camera stops
 CAPTION_HEIGHT = 0.06  # metres
+SPACE_WIDTH = 0.02  # metres: RViz takes it from scale.x, and would otherwise use about a metre
 
 
 def header_like(source: Any) -> Header:
@@ -39,6 +40,7 @@ def marker_array(header: Any, found: Detections) -> MarkerArray:
         caption = Marker(ns="captions", type=Marker.TEXT_VIEW_FACING, **shared)
         caption.text = f"{name} {score:.2f} {math.hypot(x, y, z):.2f} m"
         caption.pose.position = Point(x=x, y=y - size.y / 2 - CAPTION_HEIGHT, z=z)
+        caption.scale.x = SPACE_WIDTH
         caption.scale.z, caption.color = CAPTION_HEIGHT, ColorRGBA(r=1.0, g=1.0, b=1.0, a=1.0)
         markers += [box, caption]
     return MarkerArray(markers=markers)

@@ -14,6 +14,7 @@ from vision_msgs.msg import Detection2DArray
 
 from roomsight_core.io.drawing import annotate
 from roomsight_core.messages.detections import to_detections
+from roomsight_core.messages.raw_images import raw_to_rgb
 from roomsight_core.messages.serialization import IMAGE, stamp_of
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES, Input
 from roomsight_core.ros.running import run_node, steady_clock
@@ -45,11 +46,10 @@ class OverlayNode(Node):
         self._images.signalMessage(image)
 
     def _draw(self, image: Any, detections: Detection2DArray) -> None:
-        raw = isinstance(image, TYPES[IMAGE])
         try:
-            rgb = (self._bridge.imgmsg_to_cv2 if raw else self._bridge.compressed_imgmsg_to_cv2)(
-                image, "rgb8"
-            )
+            # cv_bridge refuses some encodings that the detectors read, and ignores row padding.
+            raw = isinstance(image, TYPES[IMAGE])
+            rgb = raw_to_rgb(image) if raw else self._bridge.compressed_imgmsg_to_cv2(image, "rgb8")
         except (CvBridgeError, cv2.error, TypeError, ValueError, RuntimeError) as error:
             self.get_logger().warning(
                 f"skipping a frame: {error}", throttle_duration_sec=WARNING_SECONDS

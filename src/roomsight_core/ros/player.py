@@ -29,7 +29,7 @@ from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
 from roomsight_core.ros.isolation import isolate
 from roomsight_core.ros.node_process import NodeProcess, node_process
 from roomsight_core.types.errors import InputError
-from roomsight_core.utils.logs import progress
+from roomsight_core.utils.logs import Progress
 
 PATIENCE = 60.0  # seconds, for the node to start and to finish
 
@@ -129,10 +129,9 @@ class _Player:
         reports = self._reports
         self._wait(lambda: self._reports > reports, "start")
         start, busy = 0.0, sum(self._process.cpu_times()[:2])
-        messages = sum(self._bag.counts[topic] for topic in self._bag.inputs.values()) * loops
-        for seconds, role, cdr, frame in progress(
-            timetable(self._bag, fps, loops), "Replaying", messages
-        ):
+        report, total = Progress("Replaying"), self._bag.count * loops
+        for seconds, role, cdr, frame in timetable(self._bag, fps, loops):
+            report.update(len(self._sent) / total, f"{len(self._sent)} of {total}")
             self._detector.check_alive()
             start = start or time.perf_counter()
             time.sleep(max(0.0, start + seconds - time.perf_counter()))
@@ -140,6 +139,7 @@ class _Player:
                 self._sent[peek_stamp(cdr)], frame.time = frame, time.perf_counter()
             self._publishers[role].publish(cdr)
         self._detector.check_alive()
+        report.close()
         cores = (sum(self._process.cpu_times()[:2]) - busy) / (time.perf_counter() - start)
         reports = self._reports
         self._wait(lambda: self._reports > reports + 1 and self._caught_up(), "finish")

@@ -78,6 +78,12 @@ class Scores:
             "map50_voc07": float(curves[:, 0, ::10].mean()),
         }
 
+    def not_scored(self, names: Iterable[str]) -> list[str]:
+        """Those of these classes that have no true object, and so are in no average."""
+        return [
+            name for name in names if name not in self.classes or not self.classes[name].objects
+        ]
+
     def summary(self, threshold: float) -> dict[str, Any]:
         return self.averages() | self.counts(threshold).to_json()
 

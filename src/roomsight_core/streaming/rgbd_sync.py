@@ -14,11 +14,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from roomsight_core.messages.camera_info import to_camera
+from roomsight_core.messages.camera_info import for_rectified, to_camera
 from roomsight_core.messages.images import to_depth
 from roomsight_core.messages.serialization import SECOND, deserialize, peek_stamp
 from roomsight_core.types.camera import PinholeCamera
-from roomsight_core.types.depth import same_aspect
+from roomsight_core.types.depth import check_units, same_aspect
 from roomsight_core.types.errors import InputError, cause
 
 KEPT_FRAMES = 10  # of depth, for colour that comes after it
@@ -78,6 +78,8 @@ class RgbdSync:
         self._info: Any = None
         self._first_colour = self._last_pair = math.inf
         self._fault = ""
+        self.rectified = False
+        """Whether the colour frames are."""
         self.paired = 0
         self.offset: float | None = None
         """Seconds from the last colour frame to its nearest depth frame."""
@@ -143,7 +145,7 @@ class RgbdSync:
     def camera(self, size: tuple[int, int]) -> PinholeCamera:
         if self._info is None:
             raise InputError("no camera_info has come")
-        return to_camera(self._info, size)
+        return to_camera(for_rectified(self._info) if self.rectified else self._info, size)
 
     def _period(self) -> float | None:
         """Between depth frames. A short step is taken, since lost frames lengthen some."""
@@ -185,6 +187,7 @@ def _decoded(colour: _Colour, nearest: _Depth, tolerance: float) -> np.ndarray:
     if frames[0].lstrip("/") != frames[1].lstrip("/"):
         raise InputError("depth is in frame {!r} and colour in {!r}; {}".format(*frames, ALIGNED))
     depth = to_depth(message)
+    check_units(depth)
     if not same_aspect(depth.shape[::-1], colour.size):
         sizes = "depth is {}x{} and colour {}x{}".format(*depth.shape[::-1], *colour.size)
         raise InputError(f"{sizes}; {ALIGNED}")

@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from pydantic import BaseModel
 from safetensors import SafetensorError
-from safetensors.torch import load, save_file
+from safetensors.torch import load, save
 
 from roomsight_core.io.atomic import staged
 from roomsight_core.training.distributed import ProcessGroup
@@ -26,7 +26,7 @@ class History(BaseModel):
 
 
 class Checkpoint:
-    """`job` identifies the data and settings: only the same job resumes."""
+    """`job` is JSON that identifies the data and settings: only the same job resumes."""
 
     def __init__(self, path: Path, job: str) -> None:
         self.path, self.job = path, job
@@ -61,7 +61,7 @@ class Checkpoint:
         metadata = json.loads(content[8 : 8 + int.from_bytes(content[:8], "little")]).get(
             "__metadata__", {}
         )
-        if metadata.get("job") != self.job:
+        if json.loads(metadata.get("job", "null")) != json.loads(self.job):
             raise InputError(
                 f"{self.path}: an unfinished training with other data or settings; repeat its "
                 "command to resume it, or delete this file to start afresh"
@@ -87,4 +87,7 @@ class Checkpoint:
 def save_tensors(
     tensors: dict[str, torch.Tensor], path: Path, metadata: dict[str, str] | None = None
 ) -> None:
-    save_file({name: value.cpu().contiguous() for name, value in tensors.items()}, path, metadata)
+    # Written here, since the library reports a full disk as an error of its own.
+    path.write_bytes(
+        save({name: value.cpu().contiguous() for name, value in tensors.items()}, metadata)
+    )

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import shutil
 from pathlib import Path
 
 from roomsight_core.datasets.examples import Example, TrainingData
 from roomsight_core.export.deploying import deploy
-from roomsight_core.inference.card import CARD_FILE
 from roomsight_core.inference.graph_model import WEIGHTS_FILE, GraphCard
 from roomsight_core.scoring.threshold import choose_threshold
 from roomsight_core.training.checkpoint import History, save_tensors
@@ -38,11 +36,9 @@ def write_model(
     card.scores |= deployed.scores.to_json(card.threshold) | {
         "images": len(deployed.validation),
         "map50_by_graph": deployed.map50_by_graph,
+        "not_scored": deployed.scores.not_scored(card.classes),
     }
     card.priors = recipe.report_priors(folder)
     card.write(folder)
-    shutil.copymode(
-        folder / CARD_FILE, folder / WEIGHTS_FILE
-    )  # safetensors writes for the owner only
     draw_curves(history, deployed.scores_with_empty, card.threshold, folder / CURVES_FILE)
     draw_samples(deployed.validation, deployed.found, card.threshold, folder / SAMPLES_FILE)

@@ -65,8 +65,9 @@ class Job:
         """Only an empty folder, or on request a model, is ever replaced."""
         if not self.out.exists():
             return
-        names = {path.name for path in self.out.iterdir()} if self.out.is_dir() else {""}
-        if names - MODEL_FILES:
+        entries = list(self.out.iterdir()) if self.out.is_dir() else [self.out]
+        names = {path.name if path.is_file() and path != self.out else "" for path in entries}
+        if names - MODEL_FILES or (names and CARD_FILE not in names):
             raise InputError(
                 f"{self.out}: holds more than a model; choose another {argument('out')}"
             )

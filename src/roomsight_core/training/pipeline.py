@@ -11,7 +11,7 @@ import numpy as np
 import torch
 
 from roomsight_core.augment.clutter import clutter, other_background
-from roomsight_core.datasets.dataset import Dataset, Sample, fingerprint, shares_captures
+from roomsight_core.datasets.dataset import Dataset, Sample, captures, fingerprint
 from roomsight_core.datasets.examples import RAW_BYTES, Example, TrainingData, load_examples
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
@@ -19,7 +19,7 @@ from roomsight_core.datasets.sources import read_frames
 from roomsight_core.export.deploying import MAX_SCORED, detect_all
 from roomsight_core.export.graphs import Eager
 from roomsight_core.inference.graph_model import GraphCard
-from roomsight_core.io.atomic import staged
+from roomsight_core.io.atomic import require_space, staged
 from roomsight_core.io.images import shrunk
 from roomsight_core.pretrained.device import training_device
 from roomsight_core.scoring.scores import score
@@ -41,6 +41,7 @@ MAX_BACKGROUNDS = 1000  # frames, over all sources
 HELD_BACKGROUNDS = 0.15  # of each source, kept out of training to choose the threshold
 UNSEEN_CLUTTER = 100  # generated pictures with no object, for the same purpose
 WATCHED_IMAGES = 40  # of validation, scored during training
+DISK_COPIES = 7  # of the weights: two checkpoints with optimiser state, or one and the model
 FARTHER = 3  # times as far off as in a capture: how a robot sees a collected object
 
 
@@ -79,6 +80,9 @@ def _train(job: Job, recipe: Recipe, group: ProcessGroup) -> GraphCard | None:
 
     torch.default_generator.manual_seed(job.seed)
     recipe.prepare(data, size, job.seed)
+    if group.is_main_process:
+        weights = sum(each.nbytes for each in recipe.network.state_dict().values())
+        require_space(job.out, DISK_COPIES * weights)
     settings = recipe.settings.model_dump(mode="json") | {
         "seed": job.seed,
         "upright": job.upright,
@@ -111,12 +115,15 @@ def _train(job: Job, recipe: Recipe, group: ProcessGroup) -> GraphCard | None:
         return None
 
     recipe.release()
-    card.scores = {"same_capture": shares_captures(held, samples)}
+    card.scores = {"same_capture": bool(captures(held) & captures(samples))}
     logger.info("Exporting, quantising and scoring.")
-    card.recipe = settings | {"steps": history.step, "seconds": round(history.seconds, 1)}
+    card.recipe = settings | {
+        "steps": history.step,
+        "seconds": round(history.seconds, 1),
+        "captures": sorted(captures(samples)),
+    }
     empty = unseen + clutter(np.random.default_rng([job.seed, 1]), UNSEEN_CLUTTER)[0]
-    job.check_out()
-    with staged(job.out) as folder:
+    with staged(job.out, job.check_out) as folder:
         write_model(folder, card, recipe, history, data, validation, empty)
     checkpoint.path.unlink()
     return card
@@ -137,14 +144,16 @@ def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
 
 
 def _closed(examples: list[Example], classes: list[str], seed: int) -> list[Example]:
-    """With partial labels, replace the background: it may hold objects that have no box."""
-    rng = np.random.default_rng(seed)
-    for index, example in enumerate(examples):
+    """With partial labels, only the labelled objects are kept: the rest may hold others."""
+    rng, closed = np.random.default_rng(seed), []
+    for example in examples:
         exhaustive = example.truth.exhaustive
-        if exhaustive is not None and example.truth.names and not exhaustive.issuperset(classes):
+        if exhaustive is None or exhaustive.issuperset(classes):
+            closed.append(example)
+        elif example.truth.names:
             frame = other_background(rng, replace(example.frame, masks=example.masks()))
-            examples[index] = Example(replace(frame, masks=None), True, example.sample)
-    return examples
+            closed.append(Example(replace(frame, masks=None), True, example.sample))
+    return closed
 
 
 def _require_depth(dataset: Dataset, kind: str) -> None:

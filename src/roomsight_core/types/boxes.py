@@ -60,3 +60,11 @@ def transform(boxes: np.ndarray, affine: np.ndarray) -> np.ndarray:
     """The upright boxes around the corners, after a 2x3 affine map."""
     corners = boxes[:, [0, 1, 2, 1, 2, 3, 0, 3]].reshape(-1, 4, 2) @ affine[:, :2].T + affine[:, 2]
     return np.concatenate([corners.min(1), corners.max(1)], 1).astype(np.float32)
+
+
+def around_rotated(box: list[float], degrees: float) -> list[float]:
+    """The upright box around one that is turned about its middle."""
+    if not degrees:
+        return box
+    middle = (box[0] + box[2]) / 2, (box[1] + box[3]) / 2
+    return transform(as_boxes(box), cv2.getRotationMatrix2D(middle, degrees, 1))[0].tolist()

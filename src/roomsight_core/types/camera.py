@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Any
 
+import cv2
 import numpy as np
 
 ASSUMED_FIELD_OF_VIEW = np.radians(60)  # along the long side, where a camera is not calibrated
@@ -20,6 +21,8 @@ class PinholeCamera:
     height: int
     distortion: tuple[float, ...] = ()
     """OpenCV's coefficients: k1, k2, p1, p2, k3 and so on. Empty for a rectified picture."""
+    fisheye: bool = False
+    """The coefficients are those of OpenCV's fisheye model."""
 
     @classmethod
     def from_matrix(cls, values: Any, width: int, height: int) -> PinholeCamera | None:
@@ -56,4 +59,8 @@ class PinholeCamera:
 
     def unproject(self, pixels: np.ndarray) -> np.ndarray:
         """For each x and y in the picture, the x and y of its ray at a depth of one."""
-        return (pixels - self.matrix[:2, 2]) / self.focal
+        if not (self.distortion and pixels.size):
+            return (pixels - self.matrix[:2, 2]) / self.focal
+        undistort: Any = cv2.fisheye.undistortPoints if self.fisheye else cv2.undistortPoints
+        points = np.ascontiguousarray(pixels, float).reshape(-1, 1, 2)
+        return undistort(points, self.matrix, np.array(self.distortion)).reshape(pixels.shape)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -12,6 +13,18 @@ from roomsight_core.types.boxes import as_boxes
 from roomsight_core.types.table import Table
 
 PER_DETECTION = ("boxes", "scores", "names", "boxes_3d", "track_ids", "masks")
+
+
+class Names(list[str]):
+    """A list that, compared with one name, gives a mask, as an array would."""
+
+    def __eq__(self, other: object) -> Any:
+        if isinstance(other, str):
+            return np.array([name == other for name in self], bool)
+        return super().__eq__(other)
+
+    def __ne__(self, other: object) -> Any:
+        return ~(self == other) if isinstance(other, str) else super().__ne__(other)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +48,7 @@ class Detections:
     def __post_init__(self) -> None:
         object.__setattr__(self, "boxes", as_boxes(self.boxes))
         object.__setattr__(self, "scores", np.asarray(self.scores, np.float32).reshape(-1))
+        object.__setattr__(self, "names", Names(self.names))
         lengths = {name: len(values) for name, values in self._columns()}
         if len(set(lengths.values())) > 1:
             raise ValueError(", ".join(f"{count} {name}" for name, count in lengths.items()))
@@ -73,10 +87,15 @@ class Detections:
         return replace(self, boxes=boxes, boxes_3d=None)
 
     def to_json(self) -> list[dict[str, Any]]:
-        return [
+        rows: list[dict[str, Any]] = [
             {"name": name, "score": round(score, 4), "box": [round(side, 2) for side in box]}
             for box, score, name in self
         ]
+        for row, box in zip(
+            rows, [] if self.boxes_3d is None else self.boxes_3d.tolist(), strict=False
+        ):
+            row["box_3d"] = [round(value, 4) for value in box] if math.isfinite(box[2]) else None
+        return rows
 
     def _table(self) -> Table:
         rows = [[name, score, *(round(side) for side in box)] for box, score, name in self]

@@ -186,7 +186,9 @@ def test_a_looping_bag_of_3_mb_frames_gives_the_same_second_pass(model, photo, t
         ):
             peer.until(lambda: len(passes) == 6 and min(map(len, passes.values())) >= 3)
         assert int(peer.value("received")) >= int(peer.value("processed")) > 0
-    assert all(arrays[1].detections and arrays[1] == arrays[2] for arrays in passes.values())
+    for _, second, third, *_ in passes.values():
+        assert second.detections and list(to_detections(second)) == list(to_detections(third))
+        assert not {each.id for each in second.detections} & {each.id for each in third.detections}
 
 
 def test_a_slow_model_takes_the_newest_frame(model, photo, monkeypatch):

@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -70,7 +71,7 @@ def console(browser, *arguments):
             process.kill()
 
 
-def draw(page, box, size, name):
+def draw(page, box, size, name, presses=1):
     expect(page.locator("#naming")).to_be_visible()
     page.wait_for_timeout(400)
     area = page.locator("#video").bounding_box()
@@ -83,8 +84,13 @@ def draw(page, box, size, name):
     page.mouse.move(*corners[1], steps=3)
     page.mouse.up()
     page.keyboard.type(name)
-    page.keyboard.press("Enter")
-    expect(page.locator("#targets li").last).to_have_text(f"{name}: tracking")
+    if presses == 1:
+        page.keyboard.press("Enter")
+    else:
+        page.evaluate("for (const _ of [1, 2]) document.querySelector('#track').click()")
+    expect(page.locator("#targets li").last).to_contain_text(
+        f"{name}: tracking" if presses == 1 else name
+    )
 
 
 def status_of(url, path, **headers):
@@ -150,9 +156,17 @@ def test_flying_drawing_and_reviewing(browser, tmp_path):
 def test_label_without_a_box_asks_in_the_browser(browser, frames, tmp_path):
     write_video((frame.rgb for frame in frames), tmp_path / "a.mp4", DEFAULT_FPS)
     with console(
-        browser, "label", tmp_path / "a.mp4", "--out", tmp_path / "out", "--no-refine"
+        browser,
+        "label",
+        tmp_path / "a.mp4",
+        "--out",
+        tmp_path / "out",
+        "--no-refine",
+        "--name",
+        "tin",
     ) as (page, process):
         expect(page.locator("#land")).to_be_hidden()
+        expect(page.locator("#name")).to_have_value("tin", timeout=3000)
         draw(page, frames[0].truth.boxes[0], (640, 480), "tin")
         page.screenshot(path=tmp_path / ".still.png")
         page.click("#start")
@@ -199,3 +213,51 @@ def test_a_robots_own_camera_is_captured_with_its_depth(browser, frames, tmp_pat
         image = read_pending(sample.record).image
         assert (tmp_path / image["depth_file_name"]).exists()
         assert image["camera_matrix"] == pytest.approx(frames[0].camera.matrix.ravel())
+
+
+def test_the_console_keeps_a_flight_safe_on_a_laptops_screen(browser, tmp_path):
+    with console(browser, "collect", "--sim", "--out", tmp_path) as (page, _):
+        page.set_viewport_size({"width": 1366, "height": 657})
+        state, faults = page.locator("#state"), []
+
+        def check(name, locator, assertion, *values, **options):
+            try:
+                getattr(expect(locator), assertion)(*values, timeout=2500, **options)
+            except AssertionError:
+                faults.append(name)
+
+        page.click("#takeoff")
+        expect(state).to_have_text("hovering")
+        page.evaluate("dispatchEvent(new Event('blur'))")
+        expect(page.locator("#reason")).to_have_text("no operator")
+        page.evaluate("dispatchEvent(new Event('focus'))")
+        check("a stale reason", page.locator("#reason"), "to_be_empty")
+
+        page.click("#freeze")
+        draw(page, [400, 325, 560, 555], (960, 720), "box")
+        page.click("#freeze")
+        page.check("#add")
+        draw(page, [100, 100, 200, 200], (960, 720), "other", presses=2)
+        page.wait_for_timeout(1500)
+        check("a doubled box", page.locator("#targets li"), "to_have_count", 2)
+        page.select_option("#pattern", "orbit")
+        page.evaluate("scrollTo(0, 0)")
+        check("cut motors", page.locator("#guard summary"), "to_be_in_viewport", ratio=1)
+        page.screenshot(path=tmp_path / ".laptop.png")
+
+        page.check("#clearance")
+        page.keyboard.down("Space")
+        expect(state).to_have_text("pattern")
+        page.uncheck("#clearance")
+        check("unticking", state, "to_have_text", "hovering")
+        page.keyboard.up("Space")
+        page.check("#clearance")
+        page.keyboard.press("ArrowUp", delay=100)
+        check("flying elsewhere", page.locator("#clearance"), "not_to_be_checked")
+
+        page.click("#pattern")
+        if page.evaluate("document.querySelector('#pattern').matches(':open')"):
+            faults.append("a list that takes the keys")
+        page.keyboard.press("Escape")
+        check("Esc", state, "to_have_text", re.compile("landing|grounded"))
+        assert not faults

@@ -1,11 +1,16 @@
 import numpy as np
 import torch
 
+import roomsight
 from collected import collected
 from dunet_ros.fast_recipe import FastRecipe
+from roomsight_core.datasets.class_map import ClassMap, parse_classes
 from roomsight_core.datasets.examples import TrainingData, load_examples
 from roomsight_core.datasets.load import load_dataset
+from roomsight_core.datasets.sources import sample_frame
+from roomsight_core.datasets.writing import write_split
 from roomsight_core.inference.input_size import InputSize
+from roomsight_core.io.bags.reading import Bag
 from roomsight_core.training.pipeline import _closed
 
 
@@ -32,3 +37,28 @@ def test_no_recipe_teaches_another_captures_surroundings_as_background(tmp_path,
     recipe.losses(np.random.default_rng(0), torch.device("cpu"))["class"].backward()
     mug, jar = (outputs[1].grad == 0).float().mean((0, 2))
     assert mug < 0.1 and 0.2 < jar < 0.8
+
+
+def test_choosing_one_class_does_not_make_the_others_frames_its_background(tmp_path):
+    collected(tmp_path, "a", "mug", filters="none")
+    collected(tmp_path, "b", "kettle", filters="none")
+    samples = load_dataset(tmp_path, class_map=parse_classes("mug")).splits["train"]
+    examples = load_examples(samples, 128)
+    assert {example.truth.exhaustive for example in examples} == {frozenset(["mug"]), frozenset()}
+    assert all(example.truth.names for example in _closed(examples, ["mug"], 0))
+
+
+def test_partial_labels_survive_a_bag_a_class_map_and_a_copy(tmp_path):
+    collected(tmp_path / "objects", "a", "mug", filters="none")
+    collected(tmp_path / "objects", "b", "kettle", filters="none")
+    samples = load_dataset(tmp_path / "objects").splits["test"]
+    wanted = [sample.truth.exhaustive for sample in samples]
+    roomsight.make_bag(tmp_path / "objects", tmp_path / "a.mcap")
+    truths = list(Bag(tmp_path / "a.mcap").truth().values())
+    assert [truth.exhaustive for truth in truths] == wanted
+    write_split(map(sample_frame, samples), ["mug", "kettle"], tmp_path / "copy/test")
+    assert [
+        sample.truth.exhaustive for sample in load_dataset(tmp_path / "copy").splits["test"]
+    ] == wanted
+    for groups, exhaustive in [({"cup": ["mug"]}, {"cup"}), ({"pot": ["mug", "kettle"]}, set())]:
+        assert ClassMap(groups).apply(truths[0], {"mug", "kettle"}).exhaustive == exhaustive

@@ -17,6 +17,16 @@ function start() {
   send("start", { pattern: pattern(), clearance: byId("clearance").checked });
 }
 
+// Clearance is given for one place and one pattern.
+function withdrawClearance() {
+  byId("clearance").checked = false;
+}
+
+function moved() {
+  withdrawClearance();
+  if (frozen()) freeze(false);
+}
+
 function filterControls([name, rate]) {
   const toggle = element("input", { type: "checkbox", checked: rate > 0, id: `use-${name}` });
   const number = element("input", { type: "number", min: 0, max: 100, value: rate || 1, id: `rate-${name}` });
@@ -31,7 +41,8 @@ function filterControls([name, rate]) {
 function begin() {
   document.body.dataset.mode = status.mode;
   byId("filters").append(...Object.entries(status.rates).flatMap(filterControls));
-  if (status.mode === "drone") fly(() => blind() && !frozen() && start(), () => frozen() && freeze(false));
+  byId("name").value = status.name;
+  if (status.mode === "drone") fly(() => blind() && !frozen() && start(), moved);
   if (status.mode === "still") {
     byId("start").textContent = "Label the video";
     byId("add").checked = true;
@@ -51,6 +62,8 @@ function show() {
   byId("saved").textContent = `${status.saved} samples saved${status.saving ? ", saving" : ""}`;
   byId("adding").hidden = !targets.length;
   byId("blind").hidden = !blind();
+  byId("clearance").disabled = !["hovering", "pattern"].includes(status.state);
+  if (byId("clearance").disabled) withdrawClearance();
   byId("takeoff").disabled = status.state !== "grounded" || status.blockers.length > 0;
   byId("freeze").disabled = !status.size;
   byId("start").disabled = !targets.length || status.saving || blind() || frozen();
@@ -63,6 +76,7 @@ function show() {
 
 on("status", (latest) => {
   const first = !status;
+  if (status?.state === "pattern" && latest.reason === "the pattern is done") withdrawClearance();
   status = latest;
   if (first) begin();
   show();
@@ -70,8 +84,7 @@ on("status", (latest) => {
 on("refused", (text) => {
   [byId("notice").textContent, noticedAt] = [text, performance.now()];
 });
-// Clearance was given for one place and one pattern.
-on("drawn", () => (byId("clearance").checked = false));
+on("drawn", withdrawClearance);
 on("closed", () => {
   byId("state").textContent = labelling ? "labelling" : "disconnected";
   byId("notice").textContent = labelling
@@ -93,7 +106,9 @@ byId("start").onclick = () => {
   start();
 };
 byId("pattern").onchange = ({ target }) => {
-  byId("clearance").checked = false;
+  withdrawClearance();
+  if (status.state === "pattern") send("stop");
   target.blur();
 };
+byId("clearance").onchange = ({ target }) => target.checked || send("stop");
 connect();

@@ -66,6 +66,7 @@ on("picture", async (blob) => {
   send("shown");
 });
 on("drawn", () => freeze(false));
+on("refused", () => (byId("track").disabled = !box));
 
 byId("freeze").onclick = () => freeze();
 byId("cancel").onclick = () => freeze(false);
@@ -86,6 +87,8 @@ canvas.onpointerup = () => {
 };
 byId("naming").onsubmit = (event) => {
   event.preventDefault();
+  if (byId("track").disabled) return;
+  byId("track").disabled = true;
   const add = byId("add").checked && status.targets.length > 0;
   send("draw", { box: corners(), name: byId("name").value, add });
 };

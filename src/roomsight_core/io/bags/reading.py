@@ -2,23 +2,32 @@
 
 from __future__ import annotations
 
+import tempfile
+import weakref
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
+from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rosbags.highlevel import AnyReader
+import zstandard
+from rosbags import rosbag1, rosbag2
 
+from roomsight_core.io.atomic import scratch
+from roomsight_core.io.bags.storage import is_bag, readable_files
+from roomsight_core.messages.camera_info import for_rectified, is_rectified
 from roomsight_core.messages.detections import to_truth
-from roomsight_core.messages.images import encoding_of, is_depth
+from roomsight_core.messages.images import encoding_of, is_depth, unreadable_codec
 from roomsight_core.messages.serialization import (
     CAMERA_INFO,
     COMPRESSED_IMAGE,
     DETECTIONS,
     IMAGE,
     deserialize,
+    serialize,
     stamp_of,
     typestore,
 )
@@ -26,11 +35,9 @@ from roomsight_core.types.errors import InputError, argument, cause
 from roomsight_core.types.ground_truth import GroundTruth
 
 TRUTH_TOPIC = "/camera/true_boxes"
-BAG_SUFFIXES = (".bag", ".mcap", ".db3")
-
-
-def is_bag(path: Path) -> bool:
-    return path.suffix.lower() in BAG_SUFFIXES or (path / "metadata.yaml").is_file()
+EXHAUSTIVE_TOPIC = "/camera/labelled_classes"
+"""For a frame with partial labels, the classes whose every object has a true box."""
+ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no serialised message starts so
 
 
 @dataclass(frozen=True)
@@ -42,6 +49,11 @@ class Record:
     message: Any
 
 
+def _reader(file: Path) -> Any:
+    """Not rosbags' AnyReader, which fails on any definition that it cannot parse, used or not."""
+    return rosbag1.Reader(file) if file.suffix.lower() == ".bag" else rosbag2.Reader(file)
+
+
 class Bag:
     """`topic` chooses among several cameras."""
 
@@ -49,15 +61,25 @@ class Bag:
         if not path.exists():
             raise InputError(f"{path}: no such bag")
         if not is_bag(path):
-            raise InputError(f"{path}: not a bag: a folder with metadata.yaml, .mcap, .db3 or .bag")
+            raise InputError(f"{path}: not a bag: give an .mcap, .db3 or .bag file, or its folder")
         self.path = path
-        with self._open() as reader:
-            topics = {name: info for name, info in reader.topics.items() if info.msgcount}
-        self.types = {name: str(info.msgtype) for name, info in topics.items()}
-        self.counts = {name: info.msgcount for name, info in topics.items()}
+        self.types: dict[str, str] = {}
+        self.counts = Counter[str]()
+        self._rectified = False
+        copies = ExitStack()
+        weakref.finalize(self, copies.close)
+        with self._damage_named():
+            self._files = readable_files(
+                path, cache(lambda: copies.enter_context(scratch(Path(tempfile.gettempdir()))))
+            )
+            for file in self._files:
+                with _reader(file) as reader:
+                    for each in (each for each in reader.connections if each.msgcount):
+                        self.types[each.topic] = each.msgtype
+                        self.counts[each.topic] += each.msgcount
         images = self._first_messages(IMAGE, COMPRESSED_IMAGE)
         self.topic = self._camera_topic(images, topic)
-        self.count = self.counts[self.topic]
+        self.count, self._rectified = self.counts[self.topic], is_rectified(self.topic)
         self.inputs = {"image": self.topic}
         """The topic for each of a detector's inputs that the bag has."""
         companions = {
@@ -78,43 +100,69 @@ class Bag:
         return {name: next(self.records(name)).message for name in names}
 
     @contextmanager
-    def _open(self) -> Iterator[AnyReader]:
+    def _damage_named(self) -> Iterator[None]:
         try:
-            with AnyReader([self.path], default_typestore=typestore()) as reader:
-                yield reader
+            yield
+        except (InputError, OSError):
+            raise
         except Exception as error:  # Each storage and compression library raises its own kinds.
             raise InputError(f"{self.path}: damaged or cut short: {cause(error)}") from error
 
     def records(self, *topics: str) -> Iterator[Record]:
-        """The messages of these topics, or else of the camera's."""
-        store = typestore()
-        with self._open() as reader:
-            connections = [
-                one for one in reader.connections if one.topic in (topics or [self.topic])
-            ]
-            for connection, time, data in reader.messages(connections):
-                cdr = data if reader.is2 else store.ros1_to_cdr(data, connection.msgtype)
-                yield Record(connection.topic, time, cdr, deserialize(cdr, connection.msgtype))
+        """The messages of these topics, or else of the camera's.
+
+        A rectified camera's CameraInfo is rewritten, so that its K holds under any topic name.
+        """
+        for file in self._files:
+            with self._damage_named(), _reader(file) as reader:
+                wanted = [
+                    each for each in reader.connections if each.topic in (topics or [self.topic])
+                ]
+                for connection, time, cdr in reader.messages(wanted) if wanted else ():
+                    kind = connection.msgtype
+                    if isinstance(reader, rosbag1.Reader):
+                        cdr = typestore().ros1_to_cdr(cdr, kind)
+                    elif cdr[: len(ZSTD_MAGIC)] == ZSTD_MAGIC:
+                        cdr = zstandard.ZstdDecompressor().decompressobj().decompress(cdr)
+                    if kind == CAMERA_INFO and self._rectified:
+                        cdr = serialize(for_rectified(deserialize(cdr, kind)))
+                    yield Record(connection.topic, time, cdr, deserialize(cdr, kind))
 
     def truth(self) -> dict[int, GroundTruth] | None:
         """The true boxes for each header stamp, if the bag has them."""
         if self.types.get(TRUTH_TOPIC) != DETECTIONS:
             return None
+        exhaustive = {
+            stamp_of(record.message): frozenset(
+                each.class_name for each in record.message.class_map
+            )
+            for record in self.records(EXHAUSTIVE_TOPIC)
+        }
+        arrays = {stamp_of(record.message): record.message for record in self.records(TRUTH_TOPIC)}
         return {
-            stamp_of(record.message): to_truth(record.message)
-            for record in self.records(TRUTH_TOPIC)
+            stamp: replace(to_truth(array), exhaustive=exhaustive.get(stamp))
+            for stamp, array in arrays.items()
         }
 
     def _camera_topic(self, firsts: dict[str, Any], wanted: str | None) -> str:
+        codecs = {
+            name: unreadable_codec(first) for name, first in firsts.items() if not is_depth(first)
+        }
+        cameras = [name for name, codec in codecs.items() if not codec]
+        if codecs.get(wanted or "") or (codecs and not cameras):
+            name = wanted if wanted in codecs else next(iter(codecs))
+            raise InputError(
+                f"{self.path}: {name} is {codecs[name]}, which is not supported; "
+                "record the raw or JPEG topic"
+            )
         if wanted in firsts:
             return str(wanted)
-        cameras = [name for name, first in firsts.items() if not is_depth(first)]
         # The compressed form of a raw topic is the same camera.
         cameras = [name for name in cameras if name.rpartition("/")[0] not in cameras]
         if len(cameras) == 1 and not wanted:
             return cameras[0]
         if not cameras:
-            topics = ", ".join(self.types) or "none"
+            topics = ", ".join(f"{name} ({kind})" for name, kind in self.types.items()) or "none"
             raise InputError(f"{self.path}: no colour image topic (its topics: {topics})")
         choices = ", ".join(f"{name} ({encoding_of(firsts[name])})" for name in cameras)
         problem = f"no image topic {wanted}" if wanted else "several cameras"

@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from roomsight_core.io.atomic import staged
-from roomsight_core.io.bags.reading import TRUTH_TOPIC
+from roomsight_core.io.atomic import claimed, staged
+from roomsight_core.io.bags.reading import EXHAUSTIVE_TOPIC, TRUTH_TOPIC
 from roomsight_core.messages.camera_info import camera_info_message
-from roomsight_core.messages.detections import truth_message
+from roomsight_core.messages.detections import label_info_message, truth_message
 from roomsight_core.messages.images import image_message, jpeg_message
 from roomsight_core.messages.serialization import SECOND, header, serialize, typestore
 from roomsight_core.types.depth import as_millimetres
@@ -28,10 +29,18 @@ START = 1000 * SECOND  # ROS takes time 0 to mean "no stamp"
 def write_bag(frames: Iterable[Frame], path: Path, fps: float, compressed: bool = False) -> int:
     """Returns the number of frames."""
     check_rate(fps)
-    if path.exists():
-        raise InputError(f"{path}: already exists; choose another name, or delete it")
+    if path.suffix.lower() in (".bag", ".db3", ".zstd"):
+        raise InputError(
+            f"{path}: bags are written as mcap; give a folder's name, or end it in .mcap"
+        )
+
+    def check_new() -> None:
+        if os.path.lexists(path):
+            raise InputError(f"{path}: already exists; choose another name, or delete it")
+
     store, connections, count = typestore(), {}, 0
-    with staged(path) as fresh:
+    with claimed(path), staged(path, check_new) as fresh:
+        check_new()
         folder = fresh.with_suffix("") if path.suffix == ".mcap" else fresh
         with Writer(folder, version=8, storage_plugin=StoragePlugin.MCAP) as writer:
             for count, frame in enumerate(frames, 1):
@@ -56,6 +65,8 @@ def _messages(frame: Frame, head: Any, compressed: bool) -> dict[str, Any]:
     topics = {INFO_TOPIC: camera_info_message(head, camera, frame.size)}
     if frame.truth is not None:
         topics[TRUTH_TOPIC] = truth_message(head, frame.truth)
+        if frame.truth.exhaustive is not None:
+            topics[EXHAUSTIVE_TOPIC] = label_info_message(head, sorted(frame.truth.exhaustive), 0)
     if frame.depth is not None:
         topics[DEPTH_TOPIC] = image_message(head, as_millimetres(frame.depth), "16UC1")
     if compressed:

@@ -31,7 +31,7 @@ def png(value, shape=(40, 80), dtype=np.uint16):
             **dict.fromkeys(["images/train/a.jpg", "images/val/a.jpg"]),
             **dict.fromkeys(["labels/train/a.txt", "labels/val/a.txt"], yolo(MUG)),
             "depth/train/a.png": png(1500),
-            "depth/val/a.png": png(9),
+            "depth/val/a.png": png(900),
             "classes.txt": "mug",
         },
         {

@@ -20,9 +20,23 @@ def test_ids_survive_motion_jitter_gaps_and_order(seed, speed):
     assert len(seen) == len({track for _, track in seen}) == 3
 
 
-def test_ids_are_new_after_a_long_absence_and_start_again_when_time_goes_back():
+def test_an_id_is_new_after_a_long_absence():
     tracker = Tracker()
     ids = [
-        tracker.update(at(0) if frame in (0, 30) else at(), frame).track_ids for frame in range(31)
+        tracker.update(at(0) if n in (0, 30) else at(), n * 10**9 // 30).track_ids
+        for n in range(31)
     ]
-    assert (ids[0], ids[30], tracker.update(at(0), 0).track_ids) == ([1], [2], [1])
+    assert (ids[0], ids[30]) == ([1], [2])
+
+
+def test_no_id_is_used_twice_and_tracks_age_by_time():
+    tracker, second = Tracker(), 10**9
+
+    def ids(stamp, *xs):
+        return tracker.update(at(*xs), stamp).track_ids.tolist()
+
+    assert ids(9 * second, 0, 300) == [1, 2]
+    assert ids(9 * second - 1, 300) == [2]
+    assert ids(10 * second, 300) == [2]  # a camera at 1 Hz
+    assert ids(3600 * second, 300) == [3]
+    assert ids(0, 300) == [4]  # a bag loops

@@ -76,8 +76,8 @@ def test_dropped_frames_are_misses(recording):
 
 def test_bad_bags_are_named(recording, tmp_path):
     whole = next(recording.glob("*.mcap")).read_bytes()
-    (tmp_path / "cut.mcap").write_bytes(whole[: len(whole) // 2])
-    with pytest.raises(InputError, match=r"cut\.mcap: damaged or cut short"):
+    (tmp_path / "cut.mcap").write_bytes(whole[:100])
+    with pytest.raises(InputError, match=r"cut\.mcap: no colour image topic"):
         Bag(tmp_path / "cut.mcap")
     with pytest.raises(InputError, match=f"choose with `topic` from {writing.COLOUR_TOPIC}"):
         Bag(recording, "/other")

@@ -21,7 +21,7 @@ def paired(events, stamps=True):
         if role == "colour":
             futures[number] = sync.add_colour(head, CAMERA.size, now)
         elif role == "depth":
-            depth = np.full((3, 4), number + 1, np.uint16)
+            depth = np.full((3, 4), number + 1000, np.uint16)
             sync.add_depth(IMAGE, serialize(image_message(head, depth, "16UC1")), now)
         else:
             sync.add_info(
@@ -30,7 +30,9 @@ def paired(events, stamps=True):
     sync.poll(math.inf)
     found = {number: future.result(0) for number, future in futures.items()}
     pairs = {
-        n: depth[0, 0] - 1 for n, (depth, camera) in found.items() if depth is not None and camera
+        n: depth[0, 0] - 1000
+        for n, (depth, camera) in found.items()
+        if depth is not None and camera
     }
     return pairs, sync
 

@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -29,3 +30,13 @@ def test_a_picture_known_to_be_empty_keeps_its_partial_labels():
 def test_a_name_stays_text_in_a_notebook():
     page = Detections([0, 0, 1, 1], [0.5], ["<b>mug"])._repr_html_()
     assert "&lt;b&gt;mug" in page and "<b>" not in page
+
+
+def test_names_compare_with_a_name_as_a_mask_and_are_still_a_list():
+    found = Detections(np.eye(3, 4), [0.9, 0.8, 0.7], ["mug", "jar", "mug"])
+    assert found[found.names == "mug"].names == ["mug", "mug"]
+    assert found[(found.names != "mug") & (found.scores > 0.5)].names == ["jar"]
+    assert (
+        json.dumps(found.names) == '["mug", "jar", "mug"]'
+        and not Detections()[Detections().names == "mug"]
+    )

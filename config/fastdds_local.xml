@@ -1,0 +1,1 @@
+../src/roomsight_core/ros/fastdds.xml

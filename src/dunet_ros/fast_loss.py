@@ -43,11 +43,21 @@ def false_positives(logits: torch.Tensor, cells: torch.Tensor, truth: torch.Tens
 
 
 def unknown_logits(
-    cells: torch.Tensor, regions: torch.Tensor, open_classes: torch.Tensor
+    boxes: torch.Tensor,
+    logits: torch.Tensor,
+    cells: torch.Tensor,
+    regions: torch.Tensor,
+    open_classes: torch.Tensor,
 ) -> torch.Tensor:
-    """Those of the classes that may be unlabelled in a region. `open_classes` is batch x
-    regions x classes."""
-    return open_classes.mT @ _inside(cells, regions).float() > 0
+    """Where a class may be unlabelled, its best detection in a crop may be right, and is left
+    alone. The rest is background: one object is in one place.
+
+    `open_classes` is batch x regions x classes.
+    """
+    possible = open_classes.mT @ _inside(cells, regions).float() > 0
+    best = logits.masked_fill(~possible, -torch.inf).argmax(2)
+    proposals = boxes.gather(2, best[:, None].expand(-1, 4, -1)).mT
+    return (possible & _inside(cells, proposals)).scatter(2, best[..., None], True) & possible
 
 
 def _inside(cells: torch.Tensor, rows: torch.Tensor) -> torch.Tensor:

@@ -27,6 +27,7 @@ MUON_RATE, ADAM_RATE = 0.03, 0.015
 WEIGHT_DECAY = 0.02
 WARM_UP_STEPS = 30
 WIDE_SHARE = 0.25  # of steps: larger crops, for close-ups and for wide surroundings
+CLOSE_UP_SHARE, CLOSE_UP_SIDE = 0.12, 448  # of steps, with cut-outs: an object fills the crop
 REPEATED_SHARE = 1 / 8  # of a batch: earlier crops that raised a false alarm
 REMEMBERED_CROPS, REMEMBERED_PIXELS = 400, 50_000_000  # whichever is fewer, of each size
 
@@ -62,9 +63,10 @@ class FastRecipe(Recipe):
         self.crop = input_size.rounded(wanted)
         self.tile = max(48.0, float(np.median(lengths)))
         self.wide_crop = min(input_size.long_side, 2 * self.crop)
+        self.close_crop = min(input_size.long_side, CLOSE_UP_SIDE)
         self.hard_negatives: dict[int, deque[tuple[np.ndarray, np.ndarray]]] = {
             side: deque(maxlen=min(REMEMBERED_CROPS, REMEMBERED_PIXELS // side**2))
-            for side in (self.crop, self.wide_crop)
+            for side in (self.crop, self.wide_crop, self.close_crop)
         }
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
@@ -80,11 +82,13 @@ class FastRecipe(Recipe):
         return min(1, (step + 1) / WARM_UP_STEPS) * (1 - progress)
 
     def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
-        side = self.wide_crop if rng.random() < WIDE_SHARE else self.crop
+        side, tile = self.wide_crop if rng.random() < WIDE_SHARE else self.crop, self.tile
+        if self.collages.cutouts and rng.random() < CLOSE_UP_SHARE:
+            side = tile = self.close_crop
         images = np.empty((max(2, round(BATCH_PIXELS / side**2)), side, side, 3), np.uint8)
         hard_negatives = self.hard_negatives[side]
         repeats = round(REPEATED_SHARE * len(images)) if len(hard_negatives) > WARM_UP_STEPS else 0
-        rows = [self.collages.draw(rng, image, self.tile) for image in images[repeats:]]
+        rows = [self.collages.draw(rng, image, tile) for image in images[repeats:]]
         for image in images[:repeats][::-1]:
             rows.insert(
                 0,
@@ -98,7 +102,9 @@ class FastRecipe(Recipe):
             open_classes = torch.from_numpy(self.collages.open_classes)[
                 OPEN - regions[..., 4].long()
             ]
-            unknown = unknown_logits(cells, regions.to(device), open_classes.to(device))
+            unknown = unknown_logits(
+                boxes.detach(), judged, cells, regions.to(device), open_classes.to(device)
+            )
             judged = judged.masked_fill(unknown, -torch.inf)
         worst = repeats + int(false_positives(judged, cells, truth)[repeats:].argmax())
         hard_negatives.append((images[worst].copy(), rows[worst]))

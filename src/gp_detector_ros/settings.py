@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
+from roomsight_core.pretrained.backbones import DINOV2_SMALL
 from roomsight_core.training.recipe import Settings
 
 
@@ -37,7 +38,7 @@ class GpSettings(Settings):
 
 PRESETS: dict[str, dict[str, Any]] = {
     "fast": {
-        "backbone": "vit_small_patch14_reg4_dinov2.lvd142m",
+        "backbone": DINOV2_SMALL,
         "long_side": 266,
         "short_side": None,
         "rpn_batch": 128,

@@ -1,4 +1,4 @@
-"""Show a robot an object, and find it again: `label`, `train`, `evaluate`, `Detector`, `draw`."""
+"""Show a robot an object, and find it again: `label`, `teach`, `evaluate`, `Detector`, `draw`."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from roomsight.api.collecting import download as download
     from roomsight.api.collecting import label as label
     from roomsight.api.collecting import refine as refine
+    from roomsight.api.corrections import reject as reject
     from roomsight.api.datasets import dataset_info as dataset_info
     from roomsight.api.demonstration import demo as demo
     from roomsight.api.detection import detect as detect
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from roomsight.api.pictures import draw as draw
     from roomsight.api.pictures import read_image as read_image
     from roomsight.api.replaying import replay as replay
+    from roomsight.api.teaching import teach as teach
     from roomsight.api.training import train as train
     from roomsight_core.types.detections import Detections as Detections
     from roomsight_core.types.errors import InputError as InputError
@@ -35,6 +37,8 @@ _HOMES = {
     "collect": "roomsight.api.collecting",
     "download": "roomsight.api.collecting",
     "dataset_info": "roomsight.api.datasets",
+    "teach": "roomsight.api.teaching",
+    "reject": "roomsight.api.corrections",
     "train": "roomsight.api.training",
     "evaluate": "roomsight.api.evaluation",
     "detect": "roomsight.api.detection",

@@ -48,6 +48,7 @@ KINDS = {
     ),
     "gp-faster": _GP_FASTER,
     "dgp-faster": _GP_FASTER,
+    "taught": Kind("instance_detector_ros.model:TaughtModel", {}),
 }
 
 
@@ -62,8 +63,11 @@ def loader_for(kind: str) -> Loader:
 
 
 def recipe_for(job: Job) -> Recipe:
-    if job.kind not in KINDS:
-        raise InputError(f"there is no detector {job.kind!r}; the choices are {', '.join(KINDS)}")
+    trainable = [name for name, kind in KINDS.items() if kind.presets]
+    if job.kind not in trainable:
+        raise InputError(
+            f"there is no detector {job.kind!r}; the choices are {', '.join(trainable)}"
+        )
     presets = KINDS[job.kind].presets
     if job.preset not in presets:
         choices = ", ".join(presets)

@@ -7,12 +7,12 @@ import torch
 
 import roomsight
 from commands import run_json
-from gp_detector_ros.backbones import Transformer
 from roomsight.registry import recipe_for
 from roomsight_core.datasets.examples import TrainingData, load_examples
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.export.graphs import Eager, export
 from roomsight_core.inference.runtimes import OpenVino
+from roomsight_core.pretrained.backbones import Transformer
 from roomsight_core.training.job import MODEL_FILES, Job, parse_changes
 
 

@@ -49,6 +49,18 @@ class _Step:
     """Whether it shows a look-alike, if that has been asked."""
 
 
+def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray) -> InstanceMask:
+    """Of SAM's suggestions, the one that best fills the box."""
+    options = []
+    for context in DRAWN_CONTEXTS:
+        view = sam.embed(rgb, window_around(box, context, rgb.shape))
+        for prediction in sam.predict(view, box):
+            instance = InstanceMask.from_logits(rgb, view.window, prediction.logits)
+            fill = instance.area / max(1, np.prod(instance.box[2:] - instance.box[:2]))
+            options.append((2 * iou(instance.box, box) + prediction.quality + fill / 2, instance))
+    return max(options, key=lambda option: option[0])[1]
+
+
 class MaskPropagator:
     """Begin with `prompt`, or with `adopt` for labels made earlier."""
 
@@ -66,16 +78,7 @@ class MaskPropagator:
 
     def prompt(self, rgb: np.ndarray, box: np.ndarray) -> InstanceMask | str:
         """The mask that best fills the user's box, or why there is none."""
-        options = []
-        for context in DRAWN_CONTEXTS:
-            view = self._sam.embed(rgb, window_around(box, context, rgb.shape))
-            for prediction in self._sam.predict(view, box):
-                instance = InstanceMask.from_logits(rgb, view.window, prediction.logits)
-                fill = instance.area / max(1, np.prod(instance.box[2:] - instance.box[:2]))
-                options.append(
-                    (2 * iou(instance.box, box) + prediction.quality + fill / 2, instance)
-                )
-        best = max(options, key=lambda option: option[0])[1]
+        best = mask_in_box(self._sam, rgb, box)
         if iou(best.box, box) < DRAWN_FIT:
             return "doubtful"
         self.adopt(best, box)

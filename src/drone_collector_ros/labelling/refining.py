@@ -15,6 +15,7 @@ import numpy as np
 from drone_collector_ros.labelling.instance_mask import InstanceMask
 from drone_collector_ros.labelling.propagation import HISTORY, MaskPropagator
 from drone_collector_ros.labelling.publishing import publish
+from drone_collector_ros.labelling.refinding import Learner, Refinder
 from drone_collector_ros.store.collection import editing
 from drone_collector_ros.store.journal import (
     CaptureInUse,
@@ -63,7 +64,10 @@ def segmenter(folder: Path | None = None, device: str = "auto") -> Callable[[], 
     return load
 
 
-def refine(root: Path, sam: Callable[[], Sam], only: str | None = None) -> dict[str, Any]:
+def refine(
+    root: Path, sam: Callable[[], Sam], only: str | None = None, learn: Learner | None = None
+) -> dict[str, Any]:
+    """With `learn`, an object is also found by its appearance where tracking cannot help."""
     start = time.monotonic()
     with editing(root):
         names = [name for name in pending_captures(root) if only in (None, name)]
@@ -76,7 +80,7 @@ def refine(root: Path, sam: Callable[[], Sam], only: str | None = None) -> dict[
             continue
         with closing(journal):
             samples = journal.samples()
-            _refine_capture(journal, samples, sam)
+            _refine_capture(journal, samples, sam, learn)
             publish(journal)
         frames += len(samples)
         kept += sum(any(each.segmentation for each in sample.objects) for sample in samples)
@@ -87,30 +91,67 @@ def refine(root: Path, sam: Callable[[], Sam], only: str | None = None) -> dict[
     return {"sampled": frames, "kept": kept, "dropped": dict(dropped), "seconds": seconds}
 
 
-def _refine_capture(journal: Journal, samples: list[PendingSample], sam: Callable[[], Sam]) -> None:
-    propagators: dict[int, MaskPropagator] = {}
+def _refine_capture(
+    journal: Journal, samples: list[PendingSample], sam: Callable[[], Sam], learn: Learner | None
+) -> None:
+    labellers: dict[int, _Labeller] = {}
     waiting = [position for position, sample in enumerate(samples) if not sample.refined]
     for position in progress(waiting, "Refining"):
         sample = samples[position]
         if (rgb := _picture(journal, sample)) is None:
             continue
         for each in (each for each in sample.objects if not each.dropped):
-            box = np.array(each.box)
-            if each.status == "drawn":
-                propagators[each.target] = MaskPropagator(sam())
-            elif each.target not in propagators:
-                propagators[each.target] = _resumed(journal, samples[:position], each.target, sam())
-            propagator = propagators[each.target]
-            # If a drawn frame gave no mask, the tracker's box stands in for the user's.
-            begin = each.status == "drawn" or (
-                each.status == "tracking" and not propagator.initialized
-            )
-            instance = propagator.prompt(rgb, box) if begin else propagator.propagate(rgb, box)
+            if each.status == "drawn" or each.target not in labellers:
+                labellers[each.target] = _Labeller(sam(), learn)
+                if each.status != "drawn":
+                    labellers[each.target].resume(journal, samples[:position], each.target)
+            instance = labellers[each.target].label(rgb, each)
             if isinstance(instance, str):
                 each.dropped = instance
             else:
                 each.segmentation = encode_mask(instance.mask)
         journal.save(sample)
+
+
+class _Labeller:
+    """For one drawn box: by following its mask, or else by its appearance."""
+
+    def __init__(self, sam: Sam, learn: Learner | None) -> None:
+        self._propagator, self._refinder = MaskPropagator(sam), Refinder(sam, learn)
+
+    def label(self, rgb: np.ndarray, track: TrackAnnotation) -> InstanceMask | str:
+        """The mask, or why there is none."""
+        box, propagator = np.array(track.box), self._propagator
+        # If a drawn frame gave no mask, the tracker's box stands in for the user's.
+        if track.status == "drawn" or (track.status == "tracking" and not propagator.initialized):
+            found = propagator.prompt(rgb, box)
+        elif track.status == "untracked":
+            found = self._refinder.find(rgb) or "lost"
+        else:
+            found = propagator.propagate(rgb, box)
+            may_be_there = found in ("lost", "doubtful") and track.status != "ambiguous"
+            if may_be_there and (again := self._refinder.find(rgb)):
+                propagator.adopt(found := again, box)
+        if not isinstance(found, str):
+            self._refinder.remember(found)
+        return found
+
+    def resume(self, journal: Journal, earlier: list[PendingSample], target: int) -> None:
+        """Remember the first and the latest of the masks made before a stop."""
+        done: list[tuple[PendingSample, TrackAnnotation]] = []
+        missed = 0
+        for sample in earlier:
+            for each in sample.objects:
+                if each.target == target:
+                    done = [] if each.status == "drawn" else done
+                    done += [(sample, each)] if each.segmentation else []
+                    missed = 0 if each.segmentation else missed + 1
+        for sample, each in done[:1] + done[1:][1 - HISTORY :]:
+            if (rgb := _picture(journal, sample)) is not None:
+                instance = InstanceMask(rgb, decode_mask(each.segmentation, *rgb.shape[1::-1]))
+                self._propagator.adopt(instance, np.array(each.box))
+                self._refinder.remember(instance)
+        self._propagator.missed = missed
 
 
 def _picture(journal: Journal, sample: PendingSample) -> np.ndarray | None:
@@ -122,25 +163,3 @@ def _picture(journal: Journal, sample: PendingSample) -> np.ndarray | None:
         if path.exists():
             raise
         return None
-
-
-def _resumed(
-    journal: Journal, earlier: list[PendingSample], target: int, sam: Sam
-) -> MaskPropagator:
-    """One that remembers the first and the latest of the masks made before a stop."""
-    done: list[tuple[PendingSample, TrackAnnotation]] = []
-    missed = 0
-    for sample in earlier:
-        for each in sample.objects:
-            if each.target == target:
-                done = [] if each.status == "drawn" else done
-                done += [(sample, each)] if each.segmentation else []
-                missed = 0 if each.segmentation else missed + 1
-    propagator = MaskPropagator(sam)
-    for sample, each in done[:1] + done[1:][1 - HISTORY :]:
-        if (rgb := _picture(journal, sample)) is None:
-            continue
-        mask = decode_mask(each.segmentation, *rgb.shape[1::-1])
-        propagator.adopt(InstanceMask(rgb, mask), np.array(each.box))
-    propagator.missed = missed
-    return propagator

@@ -19,7 +19,7 @@ from drone_collector_ros.session.targets import MAX_TARGETS, Target, new_target
 from drone_collector_ros.session.writer import BackgroundWriter, SampleWriter
 from drone_collector_ros.store.filter_rates import checked_rates, rotation
 from drone_collector_ros.store.journal import TrackAnnotation
-from drone_collector_ros.tracking.patch import Pyramid
+from roomsight_core.motion.patch import Pyramid
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
@@ -68,6 +68,15 @@ class CaptureSession:
             states = [target.tracker.update(pyramid, clean) for target in self._targets]
             if self._saving and self._sampler.is_due(frozen, states[0].status == "tracking"):
                 self._save(frozen, [each.annotation(n) for n, each in enumerate(self._targets)])
+
+    def see_photo(self, frame: Frame) -> None:
+        """One that does not continue the frames before it. Refining looks for the objects."""
+        with self._lock:
+            frozen = FrozenFrame(self._newest.index + 1 if self._newest else 0, frame, True, None)
+            self._newest = frozen
+            if self._saving and self._sampler.is_due(frozen, False):
+                objects = [each.annotation(n) for n, each in enumerate(self._targets)]
+                self._save(frozen, [o.model_copy(update={"status": "untracked"}) for o in objects])
 
     def freeze(self, seconds: float | None = None) -> FrozenFrame:
         """The remembered frame nearest to that time, or else the newest clean one."""

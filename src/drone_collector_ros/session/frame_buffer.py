@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from drone_collector_ros.tracking.patch import Pyramid
 from drone_collector_ros.tracking.tracker import Tracker
 from roomsight_core.io.images import decode_rgb, encode_jpeg, resized, scaled_size, shrunk
+from roomsight_core.motion.patch import Pyramid
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import as_millimetres
 from roomsight_core.types.errors import InputError

@@ -1,4 +1,4 @@
-"""`label`: a dataset from a video or a bag, and boxes drawn on one of its frames."""
+"""`label`: a dataset from a video, a bag or photos, and boxes drawn on one of its frames."""
 
 from __future__ import annotations
 
@@ -11,7 +11,10 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import cv2
+
 from drone_collector_ros.labelling.merging import Track, track_id
+from drone_collector_ros.labelling.refinding import Learner
 from drone_collector_ros.labelling.refining import refine
 from drone_collector_ros.session.capture import CaptureSession
 from drone_collector_ros.session.frame_buffer import FrozenFrame
@@ -21,6 +24,7 @@ from drone_collector_ros.store.collection import Collection, create, editing
 from drone_collector_ros.store.filter_rates import DEFAULT_RATES
 from drone_collector_ros.store.journal import CUT_SHORT, Journal, TrackAnnotation, pending_captures
 from roomsight_core.datasets.sources import is_stream, read_frames
+from roomsight_core.io.images import resized
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame
 from roomsight_core.types.ground_truth import Annotation
@@ -29,6 +33,7 @@ from roomsight_core.utils.logs import logger, progress
 if TYPE_CHECKING:
     from roomsight_core.pretrained.sam import Sam
 
+MIN_CONTINUITY = 0.7  # the correlation of two thumbnails
 Result = dict[str, Any]
 Opened = tuple[str, Frame, Iterator[Frame]]
 
@@ -76,6 +81,7 @@ def label(
     out: Path,
     sam: Callable[[], Sam] | None,
     opened: Opened | None = None,
+    learn: Learner | None = None,
 ) -> Result:
     """With no `sam`, or one that cannot be loaded, the frames wait for `refine`."""
     name, frames = _capture(recording, opened or recording.open(), drawn, out)
@@ -88,7 +94,7 @@ def label(
         logger.warning(f"no segmentation model: {error}")
         sam = None
     if sam and waiting:
-        result["dropped"] = refine(out, sam, name)["dropped"]
+        result["dropped"] = refine(out, sam, name, learn)["dropped"]
     if sam or not waiting:
         result["refined"], frames = True, _published(out, name, frames)
     kept = sum(any(frame["boxes"]) for frame in frames)
@@ -152,7 +158,12 @@ def _capture(
     with closing(Journal(out, name)) as journal, nullcontext() if done else journal.recording():
         writer.journal = None if done else journal
         session.start()
+        are_photos, before, unrelated = not is_stream(recording.path), first, False
         for frame in progress(rest, "Tracking"):
+            unrelated, before = unrelated or (are_photos and not _continues(before, frame)), frame
+            if unrelated:
+                session.see_photo(frame)
+                continue
             if frame.size != first.size:
                 logger.warning(
                     f"{frame.source}: the picture changes size, so the capture ends here"
@@ -160,6 +171,13 @@ def _capture(
                 break
             session.see(frame)
     return name, writer.rows
+
+
+def _continues(before: Frame, after: Frame) -> bool:
+    """Whether two photos look like neighbouring frames of a video."""
+    first, second = (resized(each.rgb, 32, 24) for each in (before, after))
+    likeness = cv2.matchTemplate(first, second, cv2.TM_CCOEFF_NORMED).item()
+    return before.size == after.size and likeness > MIN_CONTINUITY
 
 
 def _labels_from(

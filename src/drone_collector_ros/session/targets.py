@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from drone_collector_ros.store.journal import TrackAnnotation
-from drone_collector_ros.tracking.patch import Pyramid
 from drone_collector_ros.tracking.tracker import Tracker
 from roomsight_core.datasets.labels import class_name
+from roomsight_core.motion.patch import Pyramid
 from roomsight_core.types.boxes import clip, share_inside, to_xywh
 from roomsight_core.types.errors import InputError
 

@@ -37,7 +37,8 @@ class TrackAnnotation(BaseModel):
     name: str
     box: list[float]
     """The user's or the tracker's: x1, y1, x2, y2."""
-    status: Literal["drawn", "tracking", "lost", "ambiguous"]
+    status: Literal["drawn", "tracking", "lost", "ambiguous", "untracked"]
+    """The last is for a photo that does not continue the one before."""
     segmentation: dict[str, Any] | None = None
     dropped: str | None = None
     """Why refining gave it no mask."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from drone_collector_ros.tracking.patch import BOX, INNER, SIDE
+from roomsight_core.motion.patch import BOX, INNER, SIDE
 
 BINS = (6, 20, 20)  # of brightness, and of two ratios of colour, which shade leaves alone
 FIRST_SHARE = 0.3  # of the object's colours stay those of the drawn box

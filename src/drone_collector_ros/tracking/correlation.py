@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from drone_collector_ros.tracking.patch import SIDE
+from roomsight_core.motion.patch import SIDE
 
 CELL = 3  # patch pixels to a feature cell
 CELLS = SIDE // CELL

@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from drone_collector_ros.tracking import colours
-from drone_collector_ros.tracking.patch import INNER, SIDE, Pyramid
+from roomsight_core.motion.patch import INNER, SIDE, Pyramid
 
 ZOOM = 2.5  # the patch then reaches three box sizes each way
 BOX_SIDE = round(INNER / ZOOM)

@@ -8,7 +8,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from drone_collector_ros.tracking.patch import BOX, SIDE
+from roomsight_core.motion.patch import BOX, SIDE
 
 WINDOW = (7, 7)  # pixels
 TEXTURED = 5.0  # grey levels a pixel, sideways: plainer parts show no motion

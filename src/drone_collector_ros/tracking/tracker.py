@@ -18,8 +18,8 @@ from drone_collector_ros.tracking import colours
 from drone_collector_ros.tracking.correlation import CELL, CorrelationFilter, peak, spectrum
 from drone_collector_ros.tracking.distractors import DistractorMonitor
 from drone_collector_ros.tracking.parallax import moving_along
-from drone_collector_ros.tracking.patch import BOX, INNER, SIDE, Pyramid
-from drone_collector_ros.tracking.scene_motion import scene_shift
+from roomsight_core.motion.patch import BOX, INNER, SIDE, Pyramid
+from roomsight_core.motion.scene_motion import scene_shift
 from roomsight_core.types.boxes import share_inside
 
 Status = Literal["tracking", "lost", "ambiguous"]

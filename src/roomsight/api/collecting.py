@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,16 +15,20 @@ import numpy as np
 from pydantic import Field, NonNegativeInt, PositiveInt
 
 from drone_collector_ros.labelling import refining
+from drone_collector_ros.labelling.refinding import Learner
 from drone_collector_ros.session import recording as recordings
 from drone_collector_ros.session.samplers import INTERVAL
 from drone_collector_ros.store.filter_rates import parse_rates
+from instance_detector_ros.teaching.backbone import backbone_file
 from roomsight.api.calls import StrPath, as_path, library_call
 from roomsight.api.results import Record, Result
 from roomsight_core.ros.isolation import require_local_middleware
+from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, argument, on_command_line
 from roomsight_core.types.ground_truth import Annotation
 from roomsight_core.types.table import Table
 from roomsight_core.utils.child import call_in_child
+from roomsight_core.utils.logs import logger
 
 Box = str | Sequence[float] | np.ndarray
 """x, y, width and height in pixels, or those as text."""
@@ -92,6 +97,22 @@ def _rates_text(filters: Filters | None) -> str:
     return filters or ""
 
 
+def _learner(device: str) -> Learner:
+    """It loads nothing until an object is first lost. Offline with no backbone, it stays lost."""
+
+    @cache
+    def teacher() -> Learner:
+        from instance_detector_ros.teaching.quick import QuickTeacher
+
+        try:
+            return QuickTeacher(device)
+        except InputError as error:
+            logger.warning(f"lost objects are not looked for: {error}")
+            return lambda _: lambda _: Detections()
+
+    return lambda examples: teacher()(examples)
+
+
 def _drawn(box: Box | Sequence[Box], name: str | Sequence[str] | None) -> list[Annotation]:
     boxes: Any = [box] if isinstance(box, str) or isinstance(box[0], numbers.Real) else box
     names = [name] if isinstance(name, str) else list(name or ())
@@ -134,7 +155,7 @@ def label(
     sam: StrPath | None = None,
     device: str = "auto",
 ) -> LabelResult:
-    """Add a video, a bag or a folder of photos to the dataset `out`, from a box on frame `first`.
+    """Add a video, a bag or photos to the dataset `out`, from a box on frame `first`.
 
     `box` is x, y, width, height, or a list of such boxes; without it, you draw in the browser.
     `name` is one name for all boxes, or one for each. Call it again to resume after an
@@ -155,14 +176,16 @@ def label(
         drawn, rates = ask_for_boxes(opened[1], root, recording.rates, suggested, browser)
         recording.rates.update(rates)
     segmenter = refining.segmenter(as_path(sam) if sam else None, device) if refine else None
-    return LabelResult(**recordings.label(recording, drawn, root, segmenter, opened))
+    return LabelResult(
+        **recordings.label(recording, drawn, root, segmenter, opened, _learner(device))
+    )
 
 
 @library_call
 def refine(dataset: StrPath, *, sam: StrPath | None = None, device: str = "auto") -> RefineResult:
     """Give the frames that wait in a collected dataset their masks, splits and filters."""
     segmenter = refining.segmenter(as_path(sam) if sam else None, device)
-    return RefineResult(**refining.refine(as_path(dataset), segmenter))
+    return RefineResult(**refining.refine(as_path(dataset), segmenter, learn=_learner(device)))
 
 
 @library_call
@@ -210,5 +233,6 @@ def collect(
 
 @library_call
 def download() -> Path:
-    """Fetch the segmentation model now, so that labelling works offline. Returns its folder."""
+    """Fetch SAM and DINOv2, so that labelling and teaching work offline. Returns SAM's folder."""
+    backbone_file()
     return refining.sam_files()[0].parent

@@ -2,21 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
+from typing import Any
 
-from roomsight.api.calls import StrPath, as_path, library_call
+from roomsight.api.calls import StrPath, as_path, as_paths, library_call
 from roomsight.api.detector import Detector
 from roomsight.api.results import Record, Result
+from roomsight.api.trust import FalseDetections
 from roomsight_core.datasets.class_map import ClassMap
 from roomsight_core.datasets.dataset import SPLITS, Dataset, Sample, captures, fingerprint
+from roomsight_core.datasets.footage import Clock, mean_rate
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
-from roomsight_core.datasets.sources import sample_frame
+from roomsight_core.datasets.sources import read_frames, sample_frame
 from roomsight_core.datasets.split_names import SPLIT_WORDS
 from roomsight_core.inference.card import Card
 from roomsight_core.scoring.scores import SCORE_FLOOR, score
-from roomsight_core.types.errors import InputError
+from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.table import Table
 from roomsight_core.utils.logs import logger, progress, warn
 from roomsight_core.utils.parallel import parallel_map
@@ -67,11 +71,18 @@ class EvalResult(Metrics, Result):
     """The model's classes that no image shows."""
     same_capture: bool
     """Whether some of the images are from captures that were trained on."""
+    false_detections: FalseDetections | None = None
 
     def _parts(self) -> Iterator[str | Table]:
+        yield from self._score_parts()
+        if self.false_detections:
+            yield f"Where there is nothing to find: {self.false_detections}"
+
+    def _score_parts(self) -> Iterator[str | Table]:
         graph = f"{self.graph} graph, threshold {self.threshold:.2f}"
-        yield f"{self.images} {self.split} images, {graph}"
-        yield metrics_table(self.classes, self)
+        if self.images:
+            yield f"{self.images} {self.split} images, {graph}"
+            yield metrics_table(self.classes, self)
         if self.not_scored:
             yield f"Not scored, since no picture shows them: {', '.join(self.not_scored)}."
         if self.same_capture:
@@ -107,21 +118,41 @@ def _trained_captures(card: Card, dataset: Dataset) -> set[str]:
     )
 
 
+def _count_all(detector: Detector, paths: list[Path], topic: str | None) -> FalseDetections:
+    counts, clocks = [], [Clock() for _ in paths]
+    for path, clock in zip(paths, clocks, strict=True):
+        for frame in progress(map(clock, read_frames(path, topic, depth=True)), "Searching"):
+            found = detector(frame.rgb, frame.depth, frame.camera)
+            counts.append(len(found.above(detector.card.threshold)))
+    return FalseDetections.of(counts, mean_rate([clock.rate or 0 for clock in clocks]))
+
+
 @library_call
 def evaluate(
     model: StrPath,
-    dataset: StrPath,
+    dataset: StrPath | None = None,
     split: str | None = None,
     *,
+    empty: StrPath | Sequence[StrPath] | None = None,
+    topic: str | None = None,
     depth: bool = True,
     device: str = "auto",
 ) -> EvalResult:
     """Score a model, as it is deployed, on a split: by default the last of train, val and test.
 
-    With `depth` false, a model that takes depth is scored without it.
+    With `depth` false, a model that takes depth is scored without it. `empty` is photos, a video
+    or a bag that shows none of the objects: every detection in it is counted as false.
     """
     detector = Detector(model, threshold=SCORE_FLOOR, device=device)
     card = detector.card
+    if dataset is None and not empty:
+        raise InputError(f"give a dataset to score on, or {argument('empty', 'PATH')}, or both")
+    false: dict[str, Any] = (
+        {"false_detections": _count_all(detector, as_paths(empty), topic)} if empty else {}
+    )
+    if dataset is None:
+        false |= {"split": "", "images": 0, "same_capture": False, "not_scored": [], "classes": {}}
+        return EvalResult(graph=detector.model.graph, threshold=card.threshold, **false)
     loaded = load_dataset(
         as_path(dataset), class_map=ClassMap(card.class_map) if card.class_map else None
     )
@@ -142,5 +173,5 @@ def evaluate(
         graph=detector.model.graph,
         same_capture=bool(captures(samples) & _trained_captures(card, loaded)),
         not_scored=scores.not_scored(card.classes),
-        **scores.to_json(card.threshold),
+        **scores.to_json(card.threshold) | false,
     )

@@ -13,6 +13,7 @@ from roomsight.api.results import Record, Result
 from roomsight.report.page import check_report_path, write_report
 from roomsight.report.runs import run_models
 from roomsight_core.io.bags.reading import Bag
+from roomsight_core.types.errors import argument
 from roomsight_core.types.table import Table
 
 
@@ -38,6 +39,8 @@ class ReplayResult(Metrics, Result):
     received: int
     processed: int
     processed_3d: int
+    carried: int
+    """Frames answered by moving an earlier pass's boxes, while the network was busy."""
     fps: float | None
     latency_ms: Latency
     memory_mb: float
@@ -52,6 +55,11 @@ class ReplayResult(Metrics, Result):
             f"latency {p50} ms median, {p99} ms p99; "
             f"node {self.memory_mb:.0f} MB"
         )
+        if self.carried:
+            yield (
+                f"{self.carried} frames came while the network was busy, and got carried boxes. "
+                f"That needs video: for unrelated photos, lower {argument('fps')}."
+            )
         if self.classes:
             yield metrics_table(self.classes, self)
 

@@ -7,12 +7,16 @@ import sys
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from roomsight.api.calls import Classes, StrPath, as_class_map, as_path, as_paths, library_call
+from roomsight.api.detector import Detector
 from roomsight.api.evaluation import EvalResult
+from roomsight.api.room_labels import label_room
+from roomsight.api.trust import Trust, has_independent_test, held_out_false_detections
 from roomsight.registry import recipe_for
 from roomsight_core.io.atomic import claimed
 from roomsight_core.training.budget import Budget
@@ -20,7 +24,7 @@ from roomsight_core.training.job import Job, parse_changes
 from roomsight_core.types.table import Table
 
 
-class TrainResult(EvalResult):
+class TrainResult(EvalResult, Trust):
     """The scores are on validation."""
 
     model: str
@@ -30,7 +34,8 @@ class TrainResult(EvalResult):
     seconds: float
 
     def _parts(self) -> Iterator[str | Table]:
-        yield from super()._parts()
+        yield from self._trust_parts()
+        yield from self._score_parts()
         yield f"Wrote {self.model} in {self.seconds:.0f} s."
 
 
@@ -43,6 +48,7 @@ def train(
     preset: str = "fast",
     minutes: float | None = None,
     steps: int | None = None,
+    room: StrPath | Sequence[StrPath] | None = None,
     background: StrPath | Sequence[StrPath] | None = None,
     topic: str | None = None,
     classes: Classes | None = None,
@@ -55,11 +61,12 @@ def train(
     """Train, export and score a `dunet`, `gp-faster` or `dgp-faster` model in the folder `out`.
 
     It fits for `minutes` or `steps`, whichever ends first; 5 minutes if neither is given. Call it
-    again to resume after an interruption. `background` is photos, a video or a bag of the room
-    without the objects. `set` changes the preset, as in `{"long_side": 640}`. Under `torchrun`,
-    every process but the first exits when fitting ends.
+    again to resume after an interruption. `room` is photos, a video or a bag of the robot's rooms,
+    which a taught detector labels first. `background` is the same, but known to show no object.
+    `set` changes the preset, as in `{"long_side": 640}`. Under `torchrun`, every process but the
+    first exits when fitting ends.
     """
-    start = time.monotonic()
+    start, rooms = time.monotonic(), as_paths(room)
     job = Job(
         kind=kind,
         preset=preset,
@@ -81,11 +88,19 @@ def train(
         recipe = recipe_for(job)
         from roomsight_core.training import pipeline
 
-        card = pipeline.train(job, recipe)
-    if not card:
+        trained = pipeline.train(job, recipe, partial(label_room, job, rooms) if rooms else None)
+    if not trained:
         sys.exit()
+    card, footage = trained
+    false = (
+        held_out_false_detections(Detector(job.out, device="cpu"), footage)
+        if footage.held
+        else None
+    )
     return TrainResult(
         **card.scores,
+        independent=has_independent_test(job.dataset, {*card.recipe["captures"]}),
+        false_detections=false,
         model=str(job.out),
         split="val",
         graph=card.graph,

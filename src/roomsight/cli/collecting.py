@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import roomsight
-from roomsight.cli.options import Device, Json, Topic
+from roomsight.cli.options import Device, Json, SamFolder, Topic
 from roomsight.cli.terminal import show
 
 app = typer.Typer()
@@ -23,9 +23,6 @@ Filters = Annotated[
     ),
 ]
 Browser = Annotated[bool, Option(help="Open the console in a browser, if there is a screen.")]
-SamFolder = Annotated[
-    Path | None, Option("--sam", help="A folder with SAM 2's files, in place of the hub's.")
-]
 
 
 @app.command()
@@ -122,5 +119,5 @@ def refine_dataset(
 
 @app.command()
 def download() -> None:
-    """Fetch the segmentation model now, so that labelling works with no internet."""
-    print(f"SAM 2.1 is in {roomsight.download()}")
+    """Fetch the pretrained models now, so that labelling and teaching work with no internet."""
+    print(f"The models are ready. SAM 2.1 is in {roomsight.download()}")

@@ -9,7 +9,20 @@ from typer import Argument, Option
 
 import roomsight
 from roomsight.cli import collecting
-from roomsight.cli.options import Classes, Dataset, Device, Json, Model, Overwrite, Split, Topic
+from roomsight.cli.options import (
+    Background,
+    Classes,
+    Dataset,
+    Device,
+    Json,
+    Model,
+    Overwrite,
+    Room,
+    SamFolder,
+    Seed,
+    Split,
+    Topic,
+)
 from roomsight.cli.terminal import show
 
 app = typer.Typer(
@@ -48,6 +61,34 @@ def info(dataset: Dataset, classes: Classes = None, as_json: Json = False) -> No
 
 
 @app.command()
+def teach(
+    dataset: Dataset,
+    out: Annotated[Path, Option(help="The model folder to write, or a taught model to update.")],
+    room: Room = None,
+    background: Background = None,
+    topic: Topic = None,
+    classes: Classes = None,
+    sam: SamFolder = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Make a detector of particular objects in seconds, from one photo of each or many."""
+    result = roomsight.teach(
+        dataset,
+        out,
+        room=room,
+        background=background,
+        topic=topic,
+        classes=classes,
+        sam=sam,
+        seed=seed,
+        device=device,
+    )
+    show(result, as_json)
+
+
+@app.command()
 def train(
     detector: Annotated[str, Argument(help="dunet, gp-faster or dgp-faster.")],
     dataset: Dataset,
@@ -57,10 +98,8 @@ def train(
     ] = "fast",
     minutes: Annotated[float | None, Option(help="How long to fit; 5 unless --steps.")] = None,
     steps: Annotated[int | None, Option(help="How many steps to fit.")] = None,
-    background: Annotated[
-        list[Path] | None,
-        Option(help="Photos, a video or a bag of the room without the objects. May be repeated."),
-    ] = None,
+    room: Room = None,
+    background: Background = None,
     topic: Topic = None,
     classes: Classes = None,
     settings: Annotated[
@@ -69,7 +108,7 @@ def train(
     upright: Annotated[
         bool, Option("--upright", help="Never mirror or turn pictures: for arrows, 6 and 9.")
     ] = False,
-    seed: Annotated[int, Option(min=0, max=2**32 - 1)] = 0,
+    seed: Seed = 0,
     device: Device = "auto",
     overwrite: Overwrite = False,
     as_json: Json = False,
@@ -82,6 +121,7 @@ def train(
         preset=preset,
         minutes=minutes,
         steps=steps,
+        room=room,
         background=background,
         topic=topic,
         classes=classes,
@@ -97,8 +137,13 @@ def train(
 @app.command("eval")
 def evaluate(
     model: Model,
-    dataset: Dataset,
+    dataset: Annotated[Path | None, Argument(help="A folder of COCO, VOC or YOLO data.")] = None,
     split: Split = None,
+    empty: Annotated[
+        list[Path] | None,
+        Option(help="Footage with none of the objects, to count false detections in."),
+    ] = None,
+    topic: Topic = None,
     depth: Annotated[
         bool, Option(help="Give the model the dataset's depth, if it takes any.")
     ] = True,
@@ -106,7 +151,12 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Score a model's deployed graph."""
-    show(roomsight.evaluate(model, dataset, split, depth=depth, device=device), as_json)
+    show(
+        roomsight.evaluate(
+            model, dataset, split, empty=empty, topic=topic, depth=depth, device=device
+        ),
+        as_json,
+    )
 
 
 @app.command()

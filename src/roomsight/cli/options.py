@@ -16,3 +16,19 @@ Classes = Annotated[
     Option(help="Choose and merge classes: chair,seat=stool+bench; a YAML file; sun2012; nyuv2."),
 ]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace what is at --out.")]
+
+
+SamFolder = Annotated[
+    Path | None, Option("--sam", help="A folder with SAM 2's files, in place of the hub's.")
+]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1)]
+Room = Annotated[
+    list[Path] | None,
+    Option(help="Photos, a video or a bag of the rooms, with or without the objects. Repeatable."),
+]
+
+
+Background = Annotated[
+    list[Path] | None,
+    Option(help="Photos, a video or a bag of the rooms without the objects. Repeatable."),
+]

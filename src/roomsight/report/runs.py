@@ -79,6 +79,7 @@ def _delivery(playback: Playback) -> dict[str, Any]:
         "received": playback.received,
         "processed": len(latencies),
         "processed_3d": playback.answers_3d,
+        "carried": playback.carried,
         "fps": round((len(frames) - 1) / span, 2) if span else None,
         "latency_ms": percentiles_ms(latencies),
         "memory_mb": round(playback.memory_mb, 1),

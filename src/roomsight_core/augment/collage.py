@@ -25,6 +25,8 @@ PLACES_TRIED, MAX_COVERED = 8, 0.1  # for a pasted thing; of any box that it may
 # With collected objects, most are pasted, and photos serve more to show the room.
 EMPTY_SHARE_WITH_CUTOUTS, ANYWHERE_SHARE_WITH_CUTOUTS = 0.5, 0.6
 CUTOUT_ROOM = 55  # pixels: there is a cut-out for each square of this side
+MAX_CUTOUTS = 24  # in a tile
+CLOSE_UP_ROOM = 256  # pixels: in a larger tile, the first cut-out takes half of it or more
 CUTOUT_TURN_SHARE, STRANGER_SHARE = 0.15, 0.25  # of cut-outs: turned; filled with clutter
 OPEN = -2  # labels from here down mark regions with partial labels
 ZOOM = (0.6, 1.4)  # times an object's size at the network's input
@@ -117,9 +119,11 @@ class Collages:
     ) -> np.ndarray:
         """Some are only an object's shape, filled with a stranger: pasting must give no clue."""
         room = np.array(tile.shape[1::-1])
-        for _ in range(rng.poisson(room.prod() / CUTOUT_ROOM**2)):
+        for number in range(min(MAX_CUTOUTS, rng.poisson(room.prod() / CUTOUT_ROOM**2))):
             turn = self._turn(rng, rng.normal(0, 2 * TILT), CUTOUT_TURN_SHARE)
-            name, picture = self.cutouts.pick(rng, turn, 0.9 * room.min())
+            name, picture = self.cutouts.pick(
+                rng, turn, 0.9 * room.min(), close_up=not number and room.min() > CLOSE_UP_ROOM
+            )
             size = np.array(picture.shape[1::-1])
             corners = (rng.random((PLACES_TRIED, 2)) * np.maximum(room - 0.85 * size, 0)).astype(
                 int

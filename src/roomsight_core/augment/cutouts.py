@@ -17,7 +17,7 @@ from roomsight_core.io.images import shrunk
 from roomsight_core.types.boxes import mask_box
 from roomsight_core.utils.sampling import spread
 
-MAX_CUTOUTS, LONG_SIDE = 3000, 160  # the side is in pixels; together at most 300 MB
+MAX_CUTOUTS, LONG_SIDE = 1200, 256  # the side is in pixels; together at most 300 MB
 MIN_SIDE = 14  # input pixels, on the long side
 LOWERED_SHARE, MAX_LOWERED = 0.5, 0.35  # of the height: a lower camera does not see the top
 STRETCH, SHEAR, SLANT = 0.13, 0.07, 0.1  # standard deviations
@@ -44,7 +44,7 @@ class Cutouts:
         return len(self.names)
 
     def pick(
-        self, rng: np.random.Generator, turn: np.ndarray, room: float
+        self, rng: np.random.Generator, turn: np.ndarray, room: float, close_up: bool
     ) -> tuple[str, np.ndarray]:
         """A name and an RGBA picture, in a new size up to `room` and a new perspective."""
         index = np.searchsorted(self._odds, rng.random() * self._odds[-1])
@@ -52,7 +52,8 @@ class Cutouts:
         if rng.random() < LOWERED_SHARE:
             picture = _lowered(picture, rng.uniform(0, MAX_LOWERED))
         extent = np.array(picture.shape[1::-1]) * np.exp(rng.normal(0, STRETCH, 2))
-        extent *= np.exp(rng.uniform(*np.log([MIN_SIDE, max(room, MIN_SIDE + 1)]))) / extent.max()
+        least = room / 2 if close_up else MIN_SIDE
+        extent *= np.exp(rng.uniform(*np.log([least, max(room, least + 1)]))) / extent.max()
         while min(picture.shape[:2]) > max(4, 1.8 * extent.min()):
             picture = cv2.pyrDown(picture)
         corners = CORNERS + CORNERS[:, ::-1] * rng.normal(0, SHEAR, 2)

@@ -14,7 +14,7 @@ from roomsight_core.types import boxes
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import same_aspect
 from roomsight_core.types.errors import InputError
-from roomsight_core.types.ground_truth import GroundTruth
+from roomsight_core.types.ground_truth import Annotation, GroundTruth
 
 # From the stored picture to the upright one, in fractions of the image, for the EXIF
 # orientations that swap width and height.
@@ -63,6 +63,10 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
     if label.exhaustive is not None:
         truth = replace(truth, exhaustive=frozenset(map(class_name, label.exhaustive)))
     masked = depth or label.exhaustive is not None
+    rejected = None
+    if label.rejected and truth.exhaustive:
+        x, y, across, down = label.rejected
+        rejected = Annotation([x, y, x + across, y + down], min(truth.exhaustive))
     sample = Sample(
         label.image or Path(label.image_name),
         width,
@@ -73,6 +77,7 @@ def checked(label: Label) -> tuple[Sample, list[str]]:
         [label.segmentations.get(row) for row in range(len(label.rows))] if masked else None,
         label.capture,
         label.mirrored,
+        rejected,
         usable=not faults,
     )
     return sample, problems

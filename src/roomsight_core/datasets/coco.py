@@ -38,6 +38,7 @@ class _Image(_Entry):
     depth_file_name: str | None = None
     camera_matrix: list[float] | None = Field(default=None, min_length=9, max_length=9)
     exhaustive_category_ids: list[str] | None = None
+    rejected_bbox: tuple[float, float, float, float] | None = None
     capture: str | None = None
     filter: str | None = None
 
@@ -126,6 +127,7 @@ def _read_file(file: _File, path: Path, split: str | None, folder: Folder, into:
             label.faults.append(str(error))
         label.split = split or folder.split_of(label.image) or "train"
         label.camera, label.capture = entry.camera_matrix, entry.capture
+        label.rejected = entry.rejected_bbox
         label.mirrored = entry.filter == "flip"
         if entry.exhaustive_category_ids is not None:
             label.exhaustive = [names[id] for id in entry.exhaustive_category_ids if id in names]

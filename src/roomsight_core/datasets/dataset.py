@@ -10,7 +10,7 @@ from typing import Any
 
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError
-from roomsight_core.types.ground_truth import GroundTruth
+from roomsight_core.types.ground_truth import Annotation, GroundTruth
 
 SPLITS = ("train", "val", "test")
 
@@ -29,6 +29,8 @@ class Sample:
     """COCO's value, or None, for each true box. Kept only for depth, and if collected."""
     capture: str | None = None
     mirrored: bool = False
+    rejected: Annotation | None = None
+    """A false detection that the user pointed out. The picture shows nothing else."""
     usable: bool = True
     """False if the image or its label is faulty; the dataset's `problems` say how."""
 

@@ -27,6 +27,8 @@ def hold_out(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
 
     The result depends on the files alone, so that `eval` finds the same split as `train`.
     """
+    rejections = [sample for sample in samples if sample.rejected]
+    samples = [sample for sample in samples if not sample.rejected]
     # Roboflow's augmented copies of one photo share the name before `.rf.`.
     shots = [
         list(copies) for _, copies in groupby(samples, lambda s: str(s.image).split(".rf.")[0])
@@ -66,7 +68,7 @@ def hold_out(samples: Sequence[Sample]) -> tuple[list[Sample], list[Sample]]:
             "validation; add more, or a val folder"
         )
     train = [s for index, copies in enumerate(shots) if index not in removed for s in copies]
-    return train, [sample for index in sorted(held) for sample in shots[index]]
+    return train + rejections, [sample for index in sorted(held) for sample in shots[index]]
 
 
 def _gap(samples: list[Sample]) -> int:

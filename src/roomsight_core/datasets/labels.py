@@ -41,6 +41,8 @@ class Label:
     """The classes whose every object has a box, if that is not so of all."""
     capture: str | None = None
     mirrored: bool = False
+    rejected: tuple[float, float, float, float] | None = None
+    """x, y, width and height of what the user said is not of its one exhaustive class."""
     faults: list[str] = field(default_factory=list)
 
 

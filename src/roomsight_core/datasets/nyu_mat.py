@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -12,6 +11,7 @@ import numpy as np
 
 from roomsight_core.datasets.writing import write_split
 from roomsight_core.io.atomic import staged
+from roomsight_core.io.cache import cache_folder
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import as_metres
 from roomsight_core.types.errors import InputError, cause
@@ -38,8 +38,7 @@ def unpacked(root: Path) -> Path:
     identity = [
         (file.resolve(), file.stat().st_size, file.stat().st_mtime) for file in (path, splits)
     ]
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    folder = cache / "roomsight" / hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
+    folder = cache_folder() / hashlib.sha256(ascii(identity).encode()).hexdigest()[:16]
     if not folder.exists():
         logger.info(f"Unpacking {path} into {folder}, once.")
         with staged(folder) as fresh:

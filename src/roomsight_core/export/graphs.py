@@ -38,6 +38,13 @@ class Eager:
 def export(network: torch.nn.Module, example: Inputs, path: Path) -> None:
     """Height and width stay free, so that no time goes on padding a frame of another shape."""
     axes = {name: {1: f"{name}_height", 2: f"{name}_width"} for name in example}
+    export_graph(network, example, axes | {"boxes": {0: "count"}, "scores": {0: "count"}}, path)
+
+
+def export_graph(
+    network: torch.nn.Module, example: Inputs, axes: dict[str, dict[int, str]], path: Path
+) -> None:
+    """`axes` names the free axes of each input, and then of each output."""
     with warnings.catch_warnings(), torch.no_grad():
         warnings.simplefilter("ignore")
         # Tracing takes about a second, where the dynamo exporter takes far longer.
@@ -46,8 +53,8 @@ def export(network: torch.nn.Module, example: Inputs, path: Path) -> None:
             tuple(map(torch.from_numpy, example.values())),
             path,
             input_names=list(example),
-            output_names=["boxes", "scores"],
-            dynamic_axes=axes | {"boxes": {0: "count"}, "scores": {0: "count"}},
+            output_names=[name for name in axes if name not in example],
+            dynamic_axes=axes,
             opset_version=OPSET,
             dynamo=False,
         )

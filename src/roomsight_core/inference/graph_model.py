@@ -13,12 +13,15 @@ from pydantic import Field
 from roomsight_core.inference.card import Card
 from roomsight_core.inference.input_size import InputSize
 from roomsight_core.inference.model import Loader
-from roomsight_core.inference.runtimes import CUDA, OnnxRuntime, OpenVino, Runtime, uses_cuda
+from roomsight_core.inference.runtimes import (
+    OpenVino,
+    Runtime,
+    cuda_runtime,
+)
 from roomsight_core.types.boxes import box_iou, clip, to_xywh
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
-from roomsight_core.utils.logs import logger
 
 WEIGHTS_FILE = "weights.safetensors"
 GRAPH_FILES = {"float": "float.onnx", "int8": "int8.onnx"}
@@ -40,14 +43,9 @@ class GraphModel:
     def __init__(self, folder: Path, device: str, threads: int) -> None:
         self.card = GraphCard.read(folder)
         self._runtime: Runtime
-        gpu = OnnxRuntime(_graph_file(folder, "float"), CUDA) if uses_cuda(device) else None
-        if gpu and gpu.started:
+        if gpu := cuda_runtime(folder / GRAPH_FILES["float"], device):
             self.graph, self._runtime = "float", gpu
-        elif device == "cuda":
-            raise InputError("ONNX Runtime could not start CUDA; its own message above says why")
         else:
-            if gpu:
-                logger.warning("ONNX Runtime could not start CUDA, so the model runs on the CPU")
             self.graph = self.card.graph
             self._runtime = OpenVino(_graph_file(folder, self.graph), threads)
         self.runtime, self.takes_depth = self._runtime.name, bool(self.card.input_size.depth_stride)

@@ -30,15 +30,21 @@ def with_3d(
 ) -> Detections:
     if depth is None or camera is None:
         return found
-    return replace(found, boxes_3d=lift(found.boxes, depth, camera))
+    return replace(found, boxes_3d=lift(found.boxes, depth, camera, found.masks))
 
 
-def lift(found: np.ndarray, depth: np.ndarray, camera: PinholeCamera) -> np.ndarray:
+def lift(
+    found: np.ndarray,
+    depth: np.ndarray,
+    camera: PinholeCamera,
+    masks: list[np.ndarray] | None = None,
+) -> np.ndarray:
     """For each box in `camera`'s picture, x, y, z of the middle of the object's visible surface in
     the optical frame, then that surface's three extents; NaN where too little depth is known.
 
     A wall, a floor or something in front goes on outside the box, and the object does not. So the
-    object's depth is the one that is commonest inside the box and rarest just around it.
+    object's depth is the one that is commonest inside the box and rarest just around it. With
+    `masks`, only the readings on them count as inside.
     """
     middles, sizes = boxes.centres(found), boxes.sizes(found)
     focal = camera.focal
@@ -46,6 +52,9 @@ def lift(found: np.ndarray, depth: np.ndarray, camera: PinholeCamera) -> np.ndar
         _sample(depth, (middles[:, None] + sizes[:, None] * pattern) / camera.size)
         for pattern in (INSIDE, AROUND)
     )
+    for readings, mask in zip(inside, masks or (), strict=False):
+        columns, rows = ((INSIDE + 0.5) * mask.shape[::-1]).astype(int).T
+        readings[~mask[rows, columns]] = np.nan
     inside.sort(1)
     known = np.isfinite(inside).sum(1, keepdims=True)
     candidates = np.take_along_axis(inside, (CANDIDATES * known).astype(int), 1)

@@ -16,6 +16,7 @@ import numpy as np
 
 from roomsight_core.inference.input_size import Inputs
 from roomsight_core.types.errors import InputError, cause
+from roomsight_core.utils.logs import logger
 from roomsight_core.utils.process import no_telemetry
 
 DEVICES = ("auto", "cpu", "cuda")
@@ -53,13 +54,8 @@ class OpenVino:
         """Fixing the shape folds the anchors to constants and lets the kernels be specialised."""
         model = self._model.clone()
         model.reshape({name: list(array.shape) for name, array in inputs.items()})
-        settings = {
-            "PERFORMANCE_HINT": "LATENCY",
-            # The default, bf16 where there is one, would round box corners to whole pixels.
-            "INFERENCE_PRECISION_HINT": "f32",
-            "INFERENCE_NUM_THREADS": threads,
-            "ENABLE_CPU_PINNING": False,
-        }
+        # The default, bf16 where there is one, would round box corners to whole pixels.
+        settings = _settings("f32", threads)
         request = self._core.compile_model(model, "CPU", settings).create_infer_request()
         request.infer(inputs)
         return request
@@ -99,9 +95,57 @@ class OnnxRuntime:
         """False if it fell back to the CPU, as it does when the driver is too old."""
         self.name = f"ONNX Runtime on {self._session.get_providers()[0]}"
 
-    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
-        boxes, scores = self._session.run(["boxes", "scores"], inputs)
-        return boxes, scores
+    def __call__(self, inputs: Inputs) -> Any:
+        return tuple(self._session.run(None, inputs))
+
+
+class FreeShapeGraph:
+    """A graph with one input, `image`, and one output, compiled once for every shape.
+
+    A transformer gains little from a fixed shape, and each compiled copy would hold its weights.
+    """
+
+    @no_telemetry
+    def __init__(self, graph: Path, device: str, threads: int) -> None:
+        self._gpu = cuda_runtime(graph, device)
+        if self._gpu:
+            self.name = self._gpu.name
+            return
+        import openvino
+
+        core = openvino.Core()
+        has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
+        settings = _settings("bf16" if has_bf16 else "f32", threads)
+        try:
+            self._request = core.compile_model(graph, "CPU", settings).create_infer_request()
+        except RuntimeError as error:
+            raise InputError(f"{graph}: missing, damaged, or not an ONNX graph") from error
+        self.name = OpenVino.name
+
+    def __call__(self, images: np.ndarray) -> np.ndarray:
+        inputs = {"image": images}
+        return self._gpu(inputs)[0] if self._gpu else self._request.infer(inputs)[0]
+
+
+def _settings(precision: str, threads: int) -> dict[str, Any]:
+    return {
+        "PERFORMANCE_HINT": "LATENCY",
+        "INFERENCE_PRECISION_HINT": precision,
+        "INFERENCE_NUM_THREADS": threads,
+        "ENABLE_CPU_PINNING": False,
+    }
+
+
+def cuda_runtime(graph: Path, device: str) -> OnnxRuntime | None:
+    """None if the graph is to run on the CPU."""
+    if not uses_cuda(device):
+        return None
+    if (gpu := OnnxRuntime(graph, CUDA)).started:
+        return gpu
+    if device == "cuda":
+        raise InputError("ONNX Runtime could not start CUDA; its own message above says why")
+    logger.warning("ONNX Runtime could not start CUDA, so the model runs on the CPU")
+    return None
 
 
 def check_device(device: str) -> None:

@@ -26,13 +26,13 @@ QUICK_SECONDS = 0.005  # work this short is done in the callback, which saves wa
 class CameraInputs:
     """`work` gets the newest frame, its header, and the future of its depth and camera.
 
-    Frames that come during `work` are dropped.
+    Frames that come during `work` are dropped. It returns a future if it will finish later.
     """
 
     def __init__(
         self,
         node: Node,
-        work: Callable[[Frame, Any, Future[Geometry]], None],
+        work: Callable[[Frame, Any, Future[Geometry]], Future[None] | None],
         max_offset: Callable[[], float] = lambda: DEFAULT_MAX_OFFSET,
     ) -> None:
         self._node, self._work = node, work
@@ -61,8 +61,17 @@ class CameraInputs:
             frame = Frame(to_rgb(image), seconds=stamp_of(image) / SECOND or arrival)
             self.sync.rectified = is_rectified(self.topic)
             geometry = self.sync.add_colour(image.header, frame.size, arrival)
-            self._work(frame, image.header, geometry)
+            later = self._work(frame, image.header, geometry)
         except Exception as error:  # No frame, however odd, may end the worker.
+            self._health.note_skipped(cause(error))
+            return
+        if later:
+            later.add_done_callback(lambda done: self._note(arrival, done.exception()))
+        else:
+            self._note(arrival, None)
+
+    def _note(self, arrival: float, error: BaseException | None) -> None:
+        if error:
             self._health.note_skipped(cause(error))
         else:
             self._health.note_processed(arrival)

@@ -28,7 +28,9 @@ from roomsight_core.ros.displays import diagnostic
 from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.outputs import Outputs
 from roomsight_core.ros.running import run_node, steady_clock
+from roomsight_core.streaming.carrier import Carrier
 from roomsight_core.streaming.rgbd_sync import Geometry
+from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
@@ -110,7 +112,7 @@ class DetectorNode(LifecycleNode):
         return SUCCESS
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
-        self._tracker = Tracker()
+        self._tracker, self._carrier = Tracker(), Carrier()
         self._camera = CameraInputs(self, self._process, lambda: self.value("max_depth_offset"))
         self.get_logger().info(f"detecting on {self._camera.topic}")
         return SUCCESS
@@ -118,6 +120,7 @@ class DetectorNode(LifecycleNode):
     def on_deactivate(self, state: Any) -> TransitionCallbackReturn:
         if self._camera:
             self._camera.close()
+            self._carrier.close()
         self._camera = None
         return SUCCESS
 
@@ -132,19 +135,24 @@ class DetectorNode(LifecycleNode):
         chosen = self.value("threshold")
         return detector.card.threshold if chosen == parameters.MODELS_OWN else float(chosen)
 
-    def _process(self, frame: Frame, head: Any, geometry: Future[Geometry]) -> None:
-        detector = self._detector
-        assert detector and self._camera, "the camera is closed before the model is unloaded"
-        if detector.model.takes_depth:
-            frame = replace(frame, **self._camera.sync.so_far(geometry)._asdict())
-        found = detector.model(frame, self._threshold(detector))
-        if wanted := parameters.class_filter(self.value("classes")):
-            found = found[np.array([name in wanted for name in found.names], bool)]
-        found = self._tracker.update(found, round(frame.seconds * SECOND))
-        self._outputs.publish_2d(head, found)
-        geometry.add_done_callback(
-            lambda done: self._outputs.publish_3d(head, found, done.result())
-        )
+    def _process(self, frame: Frame, head: Any, geometry: Future[Geometry]) -> Future[None]:
+        detector, camera = self._detector, self._camera
+        assert detector and camera, "the camera is closed before the model is unloaded"
+
+        def detect() -> Detections:
+            known = camera.sync.so_far(geometry)._asdict() if detector.model.takes_depth else {}
+            return detector.model(replace(frame, **known), self._threshold(detector))
+
+        def publish(found: Detections) -> None:
+            if wanted := parameters.class_filter(self.value("classes")):
+                found = found[np.array([name in wanted for name in found.names], bool)]
+            found = self._tracker.update(found, round(frame.seconds * SECOND))
+            self._outputs.publish_2d(head, found)
+            geometry.add_done_callback(
+                lambda done: self._outputs.publish_3d(head, found, done.result())
+            )
+
+        return self._carrier.submit(frame.rgb, detect, publish)
 
     def _announce(self, detector: BaseDetector) -> None:
         threshold = self._threshold(detector)
@@ -166,6 +174,7 @@ class DetectorNode(LifecycleNode):
         if not self._camera:
             return DiagnosticStatus.WARN, "not active", values
         trouble, figures = self._camera.report()
+        figures |= self._carrier.values()
         if trouble:
             return DiagnosticStatus.WARN, trouble, values | figures
         return (

@@ -147,6 +147,7 @@ class _Player:
             frames=list(self._sent.values()),
             received=self._count("received"),
             skipped=self._count("skipped"),
+            carried=self._count("carried"),
             answers_3d=self._answers_3d,
             runtime=self._status["runtime"],
             memory_mb=self._peak_memory / 1e6,

@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import json
-import math
+from collections.abc import Callable
 from contextlib import nullcontext
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import torch
 
 from roomsight_core.augment.clutter import clutter, other_background
 from roomsight_core.datasets.dataset import Dataset, Sample, captures, fingerprint
-from roomsight_core.datasets.examples import RAW_BYTES, Example, TrainingData, load_examples
+from roomsight_core.datasets.examples import Example, TrainingData, load_examples
+from roomsight_core.datasets.footage import Footage, sample_footage
 from roomsight_core.datasets.holdout import hold_out
 from roomsight_core.datasets.load import load_dataset
-from roomsight_core.datasets.sources import read_frames
 from roomsight_core.export.deploying import MAX_SCORED, detect_all
 from roomsight_core.export.graphs import Eager
 from roomsight_core.inference.graph_model import GraphCard
 from roomsight_core.io.atomic import require_space, staged
-from roomsight_core.io.images import shrunk
 from roomsight_core.pretrained.device import training_device
 from roomsight_core.scoring.scores import score
 from roomsight_core.training.checkpoint import Checkpoint
@@ -31,10 +31,9 @@ from roomsight_core.training.loop import fit
 from roomsight_core.training.recipe import Recipe
 from roomsight_core.types import boxes
 from roomsight_core.types.errors import InputError
-from roomsight_core.types.frame import Frame
 from roomsight_core.utils.logs import logger, warn
 from roomsight_core.utils.process import quiet_loggers
-from roomsight_core.utils.sampling import spread, thinned
+from roomsight_core.utils.sampling import spread
 
 SPARE_DETAIL = 1.25  # pictures are held this much larger than the input, for zooming in
 MAX_BACKGROUNDS = 1000  # frames, over all sources
@@ -45,16 +44,28 @@ DISK_COPIES = 7  # of the weights: two checkpoints with optimiser state, or one 
 FARTHER = 3  # times as far off as in a capture: how a robot sees a collected object
 
 
-def train(job: Job, recipe: Recipe) -> GraphCard | None:
-    """Under `torchrun`, only the first process writes the model and returns its card."""
+RoomLabeller = Callable[[int], Footage]
+"""From a long side in pixels to room footage with true boxes."""
+
+
+class Trained(NamedTuple):
+    card: GraphCard
+    footage: Footage
+    """Of the room and the background."""
+
+
+def train(job: Job, recipe: Recipe, label_room: RoomLabeller | None = None) -> Trained | None:
+    """Under `torchrun`, only the first process writes the model and returns it."""
     job.check_out()
     group = ProcessGroup(training_device(job.device))
     others_are_silent = nullcontext() if group.is_main_process else quiet_loggers(logger.name)
     with others_are_silent, torch.random.fork_rng([]):
-        return _train(job, recipe, group)
+        return _train(job, recipe, group, label_room)
 
 
-def _train(job: Job, recipe: Recipe, group: ProcessGroup) -> GraphCard | None:
+def _train(
+    job: Job, recipe: Recipe, group: ProcessGroup, label_room: RoomLabeller | None
+) -> Trained | None:
     class_map = job.class_map
     dataset = load_dataset(job.dataset, ("train", "val"), class_map)
     warn(dataset.problems)
@@ -71,8 +82,12 @@ def _train(job: Job, recipe: Recipe, group: ProcessGroup) -> GraphCard | None:
     ]
     size = recipe.choose_input_size(np.concatenate(fractions), int(np.median(long_sides)))
     detail = round(SPARE_DETAIL * size.long_side)
-    backgrounds, unseen = _backgrounds(job, detail)
+    footage = sample_footage(job.backgrounds, job.topic, MAX_BACKGROUNDS, detail, HELD_BACKGROUNDS)
+    if label_room:
+        footage += label_room(detail)
+    backgrounds = [each for each in footage.seen if not each.truth.names]
     examples = load_examples(samples, detail, recipe.needs_depth)
+    examples += [each for each in footage.seen if each.truth.names]
     if not recipe.takes_open_labels:
         examples = _closed(examples, classes, job.seed)
     data = TrainingData(classes, examples, backgrounds, job.upright)
@@ -122,11 +137,11 @@ def _train(job: Job, recipe: Recipe, group: ProcessGroup) -> GraphCard | None:
         "seconds": round(history.seconds, 1),
         "captures": sorted(captures(samples)),
     }
-    empty = unseen + clutter(np.random.default_rng([job.seed, 1]), UNSEEN_CLUTTER)[0]
+    empty = footage.held + clutter(np.random.default_rng([job.seed, 1]), UNSEEN_CLUTTER)[0]
     with staged(job.out, job.check_out) as folder:
         write_model(folder, card, recipe, history, data, validation, empty)
     checkpoint.path.unlink()
-    return card
+    return Trained(card, footage)
 
 
 def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
@@ -148,7 +163,11 @@ def _closed(examples: list[Example], classes: list[str], seed: int) -> list[Exam
     rng, closed = np.random.default_rng(seed), []
     for example in examples:
         exhaustive = example.truth.exhaustive
-        if exhaustive is None or exhaustive.issuperset(classes):
+        if (
+            exhaustive is None
+            or exhaustive.issuperset(classes)
+            or (example.sample and example.sample.rejected)
+        ):
             closed.append(example)
         elif example.truth.names:
             frame = other_background(rng, replace(example.frame, masks=example.masks()))
@@ -181,20 +200,3 @@ def _classes(dataset: Dataset, samples: list[Sample]) -> list[str]:
         if name not in present
     )
     return [name for name in dataset.classes if name in present]
-
-
-def _backgrounds(job: Job, long_side: int) -> tuple[list[Example], list[Example]]:
-    """Those to train on, and the last stretch of each source, kept for the threshold."""
-    seen: list[Example] = []
-    unseen: list[Example] = []
-    packed = 3 * long_side**2 * MAX_BACKGROUNDS > RAW_BYTES
-    for path in job.backgrounds:
-        examples = thinned(
-            read_frames(path, job.topic),
-            max(2, MAX_BACKGROUNDS // len(job.backgrounds)),
-            lambda frame: Example(Frame(shrunk(frame.rgb, long_side).copy()), packed),
-        )
-        cut = math.ceil(len(examples) * (1 - HELD_BACKGROUNDS))
-        seen += examples[:cut]
-        unseen += examples[cut:]
-    return seen, unseen

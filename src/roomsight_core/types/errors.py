@@ -17,7 +17,7 @@ def argument(name: str, value: object = None) -> str:
     return f"`{name}`" if value is None else f"`{name}={value}`"
 
 
-def cause(error: Exception) -> str:
+def cause(error: BaseException) -> str:
     """One line on why a library refused its input."""
     from pydantic import ValidationError  # here, so that `--help` does not wait for it
 

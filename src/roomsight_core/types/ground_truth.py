@@ -55,3 +55,7 @@ class GroundTruth:
 
     def with_boxes(self, boxes: np.ndarray) -> GroundTruth:
         return replace(self, boxes=boxes)
+
+
+UNLABELLED = GroundTruth(exhaustive=frozenset())
+"""Any object may be anywhere in the picture."""

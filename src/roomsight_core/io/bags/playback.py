@@ -29,6 +29,7 @@ class Playback:
     frames: list[Sent] = field(default_factory=list)
     received: int = 0
     skipped: int = 0
+    carried: int = 0
     answers_3d: int = 0
     runtime: str = ""
     memory_mb: float = 0.0

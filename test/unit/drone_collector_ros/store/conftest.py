@@ -14,6 +14,7 @@ def label(videos, tmp_path, monkeypatch):
     """`roomsight.label` into `tmp_path`, with masks from colours and not from SAM."""
     monkeypatch.setattr("drone_collector_ros.labelling.refining.MaskPropagator", ByColour)
     monkeypatch.setattr("drone_collector_ros.labelling.refining.segmenter", lambda *_: object)
+    monkeypatch.setattr("roomsight.api.collecting._learner", lambda _: None)
 
     def run(colour, name, video=0, shift=0, **options):
         return roomsight.label(

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from drone_collector_ros.tracking.patch import Pyramid
 from drone_collector_ros.tracking.tracker import Tracker
+from roomsight_core.motion.patch import Pyramid
 from roomsight_core.scene import captures
 from roomsight_core.scene.render import render
 from roomsight_core.scene.room import furnish, products

@@ -5,7 +5,7 @@ from __future__ import annotations
 import cv2
 import numpy as np
 
-from drone_collector_ros.tracking.patch import Pyramid
+from roomsight_core.motion.patch import Pyramid
 
 WIDTH = 160  # pixels, about
 MAX_POINTS, MIN_POINTS = 60, 6

@@ -1,0 +1,1 @@
+"""The detector that `teach` makes: a small head on frozen DINOv2 features."""

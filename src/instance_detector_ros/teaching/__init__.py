@@ -1,0 +1,1 @@
+"""From a dataset to a taught model. This part needs torch."""

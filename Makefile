@@ -6,7 +6,7 @@ BIN := $(VENV)/bin
 WHEELS := $(if $(filter x86_64,$(shell uname -m)),yes)
 PINS := requirements/constraints.txt
 NEEDS := requirements/development.txt $(if $(WHEELS),requirements/ros-wheels.txt)
-READY := $(VENV)/packages.done $(VENV)/weights.done $(if $(WHEELS),$(VENV)/vision_msgs.done)
+READY := $(VENV)/packages.done $(VENV)/weights.done $(if $(WHEELS),$(VENV)/messages.done)
 
 PEERS := .venv-peers
 
@@ -53,6 +53,6 @@ $(VENV)/weights.done: $(VENV)/packages.done
 	-$(BIN)/roomsight download
 	touch $@
 
-$(VENV)/vision_msgs.done: $(VENV)/packages.done tools/build_vision_msgs.py src/roomsight_core/messages/definitions.py
-	$(BIN)/python tools/build_vision_msgs.py
+$(VENV)/messages.done: $(VENV)/packages.done tools/build_messages.py src/roomsight_core/messages/definitions.py
+	$(BIN)/python tools/build_messages.py
 	touch $@

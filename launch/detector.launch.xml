@@ -1,6 +1,6 @@
 <launch>
   <arg name="model" description="The model's folder."/>
-  <arg name="detector" default="dunet" description="Which node: detector runs any kind of model.">
+  <arg name="detector" default="detector" description="Which node: detector runs any kind of model.">
     <choice value="detector"/>
     <choice value="dunet"/>
     <choice value="gp_detector"/>

@@ -21,6 +21,7 @@ MAX_CLOSER_LOOKS, MIN_CLOSER_SCORE = 10, 0.01  # of the regions, best first
 MASK_SIDE = 63  # cells over a crop
 MASK_EXTENT = 0.35  # of the peak in a crop's middle
 PRESENCE_POWER = 0.2  # presence ranks well, but only likeness judges the object as a whole
+CUT_OFF = 0.85  # times the score of a small thing at the picture's edge: a sliver tells little
 SAME_CLASS_OVERLAP, OTHER_CLASS_IOU = 0.6, 0.6  # the first is of the smaller box
 
 
@@ -89,6 +90,7 @@ def _closer_look(
     x1, y1, x2, y2 = _covering((box - corner) / cell)
     likeness = head.likeness(pooled(patches, coverage(mask, *patches.shape[:2])), region.label)
     score = (region.score * shares[mask].mean()) ** (PRESENCE_POWER / 2) * likeness
+    score *= CUT_OFF if min(*box[:2], *(size[:2] - box[2:])) < cell else 1
     return Found(box, float(score), region.label, mask[y1:y2, x1:x2])
 
 

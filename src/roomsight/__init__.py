@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    pass
     from roomsight.api.bags import make_bag as make_bag
     from roomsight.api.collecting import collect as collect
     from roomsight.api.collecting import download as download
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from roomsight.api.detection import detect as detect
     from roomsight.api.detector import Detector as Detector
     from roomsight.api.evaluation import evaluate as evaluate
+    from roomsight.api.mapping import make_map as make_map
     from roomsight.api.pictures import draw as draw
     from roomsight.api.pictures import read_image as read_image
     from roomsight.api.replaying import replay as replay
@@ -42,6 +44,8 @@ _HOMES = {
     "train": "roomsight.api.training",
     "evaluate": "roomsight.api.evaluation",
     "detect": "roomsight.api.detection",
+    "make_map": "roomsight.api.mapping",
+    "ObjectMap": "object_map_ros.object_map",
     "make_bag": "roomsight.api.bags",
     "replay": "roomsight.api.replaying",
     "demo": "roomsight.api.demonstration",

@@ -12,6 +12,7 @@ from roomsight.api.detector import Detector
 from roomsight.api.teaching import HELD_ROOM, ROOM_SIDE, teach
 from roomsight_core.datasets.examples import Example
 from roomsight_core.datasets.footage import Footage, sample_footage
+from roomsight_core.inference.segments import label_image
 from roomsight_core.io.images import shrunk
 from roomsight_core.training.job import Job
 from roomsight_core.types.frame import Frame
@@ -38,10 +39,12 @@ def label_room(job: Job, room: list[Path], long_side: int) -> Footage:
                 score < SURE or found.names.index(name) < row
                 for row, (_, score, name) in enumerate(found)
             ]
-            truth = GroundTruth(
-                found.boxes * len(small) / len(rgb), list(found.names), np.array(doubtful)
-            )
-            return Example(Frame(small, truth=truth))
+            found = found.with_boxes(found.boxes * len(small) / len(rgb))
+            classes = frozenset(detector.card.classes)
+            truth = GroundTruth(found.boxes, list(found.names), np.array(doubtful), classes)
+            labels = label_image(found, (small.shape[1], len(small)))
+            masks = [(labels == row + 1).view(np.uint8) for row in range(len(found))]
+            return Example(Frame(small, truth=truth, masks=masks))
 
         seen, held = (
             [*map(labelled, progress(part, "Labelling the room"))]

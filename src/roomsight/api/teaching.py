@@ -37,7 +37,7 @@ from roomsight_core.utils.logs import warn
 MIN_MASK_FIT = 0.3  # IoU with its box, which may include hidden parts
 ROOM_FRAMES = 48  # evenly spaced, over all sources
 ROOM_SIDE = 1024  # pixels
-HELD_ROOM = 0.2  # the end of each source, kept for counting false detections
+HELD_ROOM = 0.15  # the end of each source, kept for counting false detections
 
 
 class TeachResult(Trust, Result):

@@ -179,6 +179,34 @@ def detect(
     show(result, as_json)
 
 
+@app.command("map")
+def make_map(
+    model: Model,
+    bags: Annotated[list[Path], Argument(help="Bags with a camera and tf, oldest first.")],
+    out: Annotated[Path, Option(help="The map's .json file, to write or to update.")],
+    frame: Annotated[str, Option(help="The tf frame of the map.")] = "map",
+    odom_frame: Annotated[str, Option(help="The frame whose jumps are loop closures.")] = "odom",
+    interval: Annotated[float, Option(help="Seconds between the frames looked at.")] = 0.2,
+    depth: Annotated[bool, Option(help="Use the bag's depth, or else triangulate.")] = True,
+    topic: Topic = None,
+    device: Device = "auto",
+    as_json: Json = False,
+) -> None:
+    """Find where each object is, and draw them from above."""
+    result = roomsight.make_map(
+        model,
+        bags,
+        out,
+        frame=frame,
+        odom_frame=odom_frame,
+        interval=interval,
+        depth=depth,
+        topic=topic,
+        device=device,
+    )
+    show(result, as_json)
+
+
 @bag_app.command()
 def make(
     source: Annotated[Path, Argument(help="A dataset's folder, or a video.")],

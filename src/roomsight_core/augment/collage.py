@@ -25,6 +25,7 @@ PLACES_TRIED, MAX_COVERED = 8, 0.1  # for a pasted thing; of any box that it may
 # With collected objects, most are pasted, and photos serve more to show the room.
 EMPTY_SHARE_WITH_CUTOUTS, ANYWHERE_SHARE_WITH_CUTOUTS = 0.5, 0.6
 CUTOUT_ROOM = 55  # pixels: there is a cut-out for each square of this side
+UNPASTED_SHARE = 0.25  # of tiles: otherwise the room would never be seen whole
 MAX_CUTOUTS = 24  # in a tile
 CLOSE_UP_ROOM = 256  # pixels: in a larger tile, the first cut-out takes half of it or more
 CUTOUT_TURN_SHARE, STRANGER_SHARE = 0.15, 0.25  # of cut-outs: turned; filled with clutter
@@ -70,7 +71,7 @@ class Collages:
             tile = canvas[top:bottom, left:right]
             self._draw_empty(rng, tile)
             seen = rows[0] if rng.random() < self.empty_share else self._draw_photo(rng, tile)
-            if self.cutouts:
+            if self.cutouts and rng.random() >= UNPASTED_SHARE:
                 seen = self._draw_cutouts(rng, tile, seen)
             if rng.random() < DECOY_SHARE:
                 self._draw_decoy(rng, tile, seen[seen[:, 4] > OPEN, :4])
@@ -132,9 +133,7 @@ class Collages:
             if not len(free):
                 continue
             if stranger := rng.random() < STRANGER_SHARE:
-                picture[..., :3] = cv2.resize(
-                    self.decoys[rng.integers(len(self.decoys))], size.tolist()
-                )
+                picture[..., :3] = self._stranger(rng, size)
             else:
                 picture[..., :3] = cv2.convertScaleAbs(
                     picture[..., :3], alpha=rng.uniform(0.75, 1.15)
@@ -143,6 +142,14 @@ class Collages:
             if not stranger and (box[2:] > box[:2]).all():
                 rows = np.vstack([rows, [*box, self.labels[name]]])
         return rows
+
+    def _stranger(self, rng: np.random.Generator, size: np.ndarray) -> np.ndarray:
+        """A generated surface, or else a piece of the user's room."""
+        if not self.data.backgrounds or rng.random() < 0.5:
+            return cv2.resize(self.decoys[rng.integers(len(self.decoys))], size.tolist())
+        piece = np.empty((*size[::-1], 3), np.uint8)
+        self._draw_empty(rng, piece)
+        return piece
 
     def _draw_photo(self, rng: np.random.Generator, tile: np.ndarray) -> np.ndarray:
         room = np.array(tile.shape[1::-1])

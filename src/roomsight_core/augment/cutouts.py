@@ -19,6 +19,7 @@ from roomsight_core.utils.sampling import spread
 
 MAX_CUTOUTS, LONG_SIDE = 1200, 256  # the side is in pixels; together at most 300 MB
 MIN_SIDE = 14  # input pixels, on the long side
+MAX_ENLARGEMENT = 2.5  # beyond this it is a blur, and any large blur would be taken for it
 LOWERED_SHARE, MAX_LOWERED = 0.5, 0.35  # of the height: a lower camera does not see the top
 STRETCH, SHEAR, SLANT = 0.13, 0.07, 0.1  # standard deviations
 CORNERS = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1]], np.float32) / 2
@@ -30,10 +31,14 @@ class Cutouts:
         self.pictures: list[np.ndarray] = []
         for example in spread([each for each in examples if each.collected], MAX_CUTOUTS):
             rgb = example.frame.rgb
-            for name, mask in zip(example.truth.names, example.masks(), strict=True):
+            for (_, name, difficult), mask in zip(example.truth, example.masks(), strict=True):
                 x1, y1, x2, y2 = mask_box(mask)
                 # One that the picture's edge cuts is not the whole object.
-                if min(x1, y1, example.width - x2, example.height - y2) > 0 and x2 > x1:
+                if (
+                    min(x1, y1, example.width - x2, example.height - y2) > 0
+                    and x2 > x1
+                    and not difficult
+                ):
                     picture = np.dstack([rgb[y1:y2, x1:x2], 255 * mask[y1:y2, x1:x2]])
                     self.pictures.append(shrunk(picture, LONG_SIDE))
                     self.names.append(name)
@@ -52,6 +57,7 @@ class Cutouts:
         if rng.random() < LOWERED_SHARE:
             picture = _lowered(picture, rng.uniform(0, MAX_LOWERED))
         extent = np.array(picture.shape[1::-1]) * np.exp(rng.normal(0, STRETCH, 2))
+        room = min(room, MAX_ENLARGEMENT * max(picture.shape[:2]))
         least = room / 2 if close_up else MIN_SIDE
         extent *= np.exp(rng.uniform(*np.log([least, max(room, least + 1)]))) / extent.max()
         while min(picture.shape[:2]) > max(4, 1.8 * extent.min()):

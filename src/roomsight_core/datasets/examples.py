@@ -47,6 +47,8 @@ class Example:
 
     def mask(self, row: int) -> np.ndarray | None:
         sample = self.sample
+        if self._frame.masks:
+            return self._frame.masks[row]
         if not (sample and sample.segmentations and sample.segmentations[row]):
             return None
         try:

@@ -15,11 +15,13 @@ from roomsight_core.io.bags.reading import Bag
 from roomsight_core.io.bags.storage import is_bag
 from roomsight_core.io.images import IMAGE_SUFFIXES, read_aligned_depth, read_depth, read_image
 from roomsight_core.io.video import read_video
+from roomsight_core.messages.geometry import STATIC_TF_TOPIC, to_transforms
 from roomsight_core.messages.images import to_rgb
-from roomsight_core.messages.serialization import SECOND
+from roomsight_core.messages.serialization import SECOND, stamp_in
 from roomsight_core.streaming.rgbd_sync import Geometry, RgbdSync
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
+from roomsight_core.types.poses import Transform
 from roomsight_core.utils.logs import logger
 from roomsight_core.utils.parallel import parallel_map
 
@@ -36,7 +38,7 @@ def read_frames(path: Path, topic: str | None = None, depth: bool = False) -> It
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if is_bag(path):
-        frames = _bag_frames(Bag(path, topic), depth)
+        frames = bag_frames(Bag(path, topic), depth)
     elif path.is_dir():
         frames = _folder_frames(path, depth)
     elif is_stream(path):
@@ -73,29 +75,45 @@ def _folder_frames(root: Path, depth: bool) -> Iterator[Frame]:
     return filter(None, parallel_map(read, folder.images))
 
 
-def _bag_frames(bag: Bag, depth: bool) -> Iterator[Frame]:
-    """With `depth`, a frame is held until its depth has been read, which may be recorded later."""
+def bag_frames(bag: Bag, depth: bool, with_tf: bool = False) -> Iterator[Frame]:
+    """With `depth`, a frame is held until its depth has been read, which may be recorded later.
+    `with_tf` adds the transforms, and the calibration even if there is to be no depth."""
     sync, index, start = RgbdSync(), -1, None
+    roles = ["image", *["depth"] * depth, *["camera_info"] * (depth or with_tf)]
+    topics = [bag.inputs[role] for role in roles if role in bag.inputs] + bag.tf_topics * with_tf
     held: deque[tuple[Frame, Future[Geometry]]] = deque()
-    for record in bag.records(*(bag.inputs.values() if depth else ())):
+    transforms: list[Transform] = []
+
+    def release() -> Iterator[Frame]:
+        while held and held[0][1].done():
+            frame, geometry = held.popleft()
+            frame = replace(frame, transforms=transforms.copy(), **geometry.result()._asdict())
+            transforms.clear()
+            yield frame
+
+    for record in bag.records(*topics):
+        if record.topic in bag.tf_topics:
+            transforms += to_transforms(record.message, record.topic == STATIC_TF_TOPIC)
+            continue
         if record.topic != bag.topic:
             add = sync.add_depth if record.topic == bag.inputs.get("depth") else sync.add_info
             add(bag.types[record.topic], bytes(record.cdr), record.time / SECOND)
             continue
         index, start = index + 1, record.time if start is None else start
-        source, seconds = f"{bag.path}#{index}", (record.time - start) / SECOND
+        source, seconds, head = (
+            f"{bag.path}#{index}",
+            (record.time - start) / SECOND,
+            record.message.header,
+        )
         try:
-            frame = Frame(to_rgb(record.message), source, seconds=seconds)
+            rgb = to_rgb(record.message)
         except InputError as error:
             logger.warning(f"{source}: {error}; skipped")
             continue
-        held.append(
-            (frame, sync.add_colour(record.message.header, frame.size, record.time / SECOND))
-        )
-        if not (depth and "depth" in bag.inputs) or len(held) > MAX_HELD:
+        frame = Frame(rgb, source, seconds=seconds, stamp=stamp_in(head), frame_id=head.frame_id)
+        held.append((frame, sync.add_colour(head, frame.size, record.time / SECOND)))
+        if bag.inputs.get("depth") not in topics or len(held) > MAX_HELD:
             sync.poll(math.inf)
-        while held and held[0][1].done():
-            frame, geometry = held.popleft()
-            yield replace(frame, **geometry.result()._asdict())
+        yield from release()
     sync.poll(math.inf)
-    yield from (replace(frame, **geometry.result()._asdict()) for frame, geometry in held)
+    yield from release()

@@ -7,9 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from roomsight_core.types import boxes
+from roomsight_core.types.box_3d import Box3D
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.depth import as_metres
 from roomsight_core.types.detections import Detections
+from roomsight_core.types.poses import pose_of
 
 INSIDE = (np.indices((16, 16)).reshape(2, -1).T + 0.5) / 16 - 0.5  # in box sizes from its middle
 _EDGE = np.linspace(-0.62, 0.62, 16, endpoint=False)
@@ -22,6 +24,8 @@ THICKNESS = 0.35  # of the object's size, before and behind its depth
 GATHERING = 1.5  # times that thickness, for the second pass over the surface
 NOISE = 0.02  # of the depth
 SURROUNDINGS_WEIGHT = 1.5  # a depth that fills two thirds of the surroundings is not the object's
+EXTENT_ERROR = 0.2  # of each extent: the standard deviation of the middle, as boxes are loose
+RANGE_ERROR = 0.005  # metres at one metre, growing with the square: that of a stereo camera
 MIN_EXTENT = 0.02  # metres
 
 
@@ -31,6 +35,21 @@ def with_3d(
     if depth is None or camera is None:
         return found
     return replace(found, boxes_3d=lift(found.boxes, depth, camera, found.masks))
+
+
+def boxes_3d(found: Detections) -> list[Box3D]:
+    """Of the detections that have one, in the optical frame."""
+    found = found.located()
+    assert found.boxes_3d is not None
+    ids = [""] * len(found) if found.track_ids is None else map(str, found.track_ids)
+    result = []
+    for row, (_, score, name), id in zip(found.boxes_3d.astype(float), found, ids, strict=True):
+        position, size = row[:3], row[3:]
+        # An error of depth moves the point along its ray.
+        ray_error = RANGE_ERROR * position[2] * position
+        covariance = np.diag((EXTENT_ERROR * size) ** 2) + np.outer(ray_error, ray_error)
+        result.append(Box3D(name, score, pose_of(position), size, covariance, id))
+    return result
 
 
 def lift(
@@ -49,7 +68,7 @@ def lift(
     middles, sizes = boxes.centres(found), boxes.sizes(found)
     focal = camera.focal
     inside, around = (
-        _sample(depth, (middles[:, None] + sizes[:, None] * pattern) / camera.size)
+        sample_depth(depth, (middles[:, None] + sizes[:, None] * pattern) / camera.size)
         for pattern in (INSIDE, AROUND)
     )
     for readings, mask in zip(inside, masks or (), strict=False):
@@ -89,7 +108,7 @@ def _mean(values: np.ndarray, chosen: np.ndarray) -> np.ndarray:
     return total / np.maximum(chosen.sum(1, keepdims=True), 1)
 
 
-def _sample(depth: np.ndarray, places: np.ndarray) -> np.ndarray:
+def sample_depth(depth: np.ndarray, places: np.ndarray) -> np.ndarray:
     """Metres at fractions of the picture; NaN outside it."""
     pixels = (places * depth.shape[::-1]).astype(int).clip(0, np.array(depth.shape[::-1]) - 1)
     values = as_metres(depth[pixels[..., 1], pixels[..., 0]])

@@ -1,6 +1,6 @@
-"""The vision_msgs (4.1.1) types that roomsight uses, field by field.
+"""The vision_msgs (4.1.1) and tf2_msgs types that roomsight uses, field by field.
 
-Bags are written from these, and where ROS is not installed the package is built from them.
+Bags are written from these, and where ROS is not installed the packages are built from them.
 """
 
 _STAMPED = "std_msgs/Header header\n"
@@ -22,3 +22,6 @@ VISION_MSGS = {
     "VisionClass": "uint16 class_id\nstring class_name\n",
     "LabelInfo": _STAMPED + "vision_msgs/VisionClass[] class_map\nfloat32 threshold\n",
 }
+
+
+TF2_MSGS = {"TFMessage": "geometry_msgs/TransformStamped[] transforms\n"}

@@ -7,19 +7,22 @@ from typing import Any
 
 import numpy as np
 
+from roomsight_core.messages.geometry import pose_message, to_pose, xyz
 from roomsight_core.messages.serialization import message
+from roomsight_core.types.box_3d import Box3D
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.ground_truth import GroundTruth
+from roomsight_core.types.poses import quaternion_of
+
+UNKNOWN_TURN = np.pi**2 / 3  # the variance of an angle that may be anything
 
 
-def _pose(x: float = 0, y: float = 0, z: float = 0) -> Any:
-    position = message("geometry_msgs/Point", x, y, z)
-    return message("geometry_msgs/Pose", position, message("geometry_msgs/Quaternion", 0, 0, 0, 1))
-
-
-def _results(name: str, score: float, pose: Any) -> list[Any]:
+def _results(name: str, score: float, pose: Any, covariance: np.ndarray | None = None) -> list[Any]:
+    spread = np.zeros((6, 6))
+    if covariance is not None:
+        spread[:3, :3], spread[3:, 3:] = covariance, UNKNOWN_TURN * np.eye(3)
     hypothesis = message("vision_msgs/ObjectHypothesis", name, score)
-    located = message("geometry_msgs/PoseWithCovariance", pose, np.zeros(36))
+    located = message("geometry_msgs/PoseWithCovariance", pose, spread.ravel())
     return [message("vision_msgs/ObjectHypothesisWithPose", hypothesis, located)]
 
 
@@ -28,7 +31,7 @@ def _ids(found: Detections) -> list[str]:
 
 
 def detections_message(head: Any, found: Detections) -> Any:
-    entries, origin = [], _pose()
+    entries, origin = [], pose_message()
     for ((x1, y1, x2, y2), score, name), id in zip(found, _ids(found), strict=True):
         middle = message("vision_msgs/Point2D", (x1 + x2) / 2, (y1 + y2) / 2)
         centre = message("vision_msgs/Pose2D", middle, 0.0)
@@ -39,26 +42,38 @@ def detections_message(head: Any, found: Detections) -> Any:
     return message("vision_msgs/Detection2DArray", head, entries)
 
 
-def detections_3d_message(head: Any, found: Detections) -> Any:
-    """Of the detections that have a 3D box."""
-    entries, found = [], found.located()
-    assert found.boxes_3d is not None
-    for box_3d, (_, score, name), id in zip(
-        found.boxes_3d.tolist(), found, _ids(found), strict=True
-    ):
-        pose, size = _pose(*box_3d[:3]), message("geometry_msgs/Vector3", *box_3d[3:])
-        box = message("vision_msgs/BoundingBox3D", pose, size)
-        entries.append(
-            message("vision_msgs/Detection3D", head, _results(name, score, pose), box, id)
+def detections_3d_message(head: Any, boxes: Iterable[Box3D]) -> Any:
+    entries = []
+    for each in boxes:
+        pose = pose_message(each.pose[:3, 3], quaternion_of(each.pose))
+        box = message(
+            "vision_msgs/BoundingBox3D", pose, message("geometry_msgs/Vector3", *each.size)
         )
+        results = _results(each.name, each.score, pose, each.covariance)
+        entries.append(message("vision_msgs/Detection3D", head, results, box, each.id))
     return message("vision_msgs/Detection3DArray", head, entries)
+
+
+def _best(entry: Any) -> Any:
+    return max(entry.results, key=lambda result: result.hypothesis.score)
+
+
+def to_boxes_3d(array: Any) -> list[Box3D]:
+    boxes = []
+    for entry in (entry for entry in array.detections if entry.results):
+        best, pose, size = _best(entry), to_pose(entry.bbox.center), xyz(entry.bbox.size)
+        covariance = np.reshape(best.pose.covariance, (6, 6))[:3, :3]
+        boxes.append(
+            Box3D(best.hypothesis.class_id, best.hypothesis.score, pose, size, covariance, entry.id)
+        )
+    return boxes
 
 
 def to_detections(array: Any) -> Detections:
     rows = []
     for entry in array.detections:
         if entry.results:
-            best = max((result.hypothesis for result in entry.results), key=lambda one: one.score)
+            best = _best(entry).hypothesis
             x, y = entry.bbox.center.position.x, entry.bbox.center.position.y
             across, down = entry.bbox.size_x / 2, entry.bbox.size_y / 2
             rows.append(([x - across, y - down, x + across, y + down], best.score, best.class_id))

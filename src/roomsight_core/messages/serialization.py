@@ -15,6 +15,7 @@ IMAGE = "sensor_msgs/msg/Image"
 COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 CAMERA_INFO = "sensor_msgs/msg/CameraInfo"
 DETECTIONS = "vision_msgs/msg/Detection2DArray"
+DETECTIONS_3D = "vision_msgs/msg/Detection3DArray"
 SECOND = 10**9  # nanoseconds
 CDR_PREAMBLE = 4  # bytes before a serialised message's first field
 
@@ -40,8 +41,12 @@ def header(nanoseconds: int, frame: str) -> Any:
     return message("std_msgs/Header", stamp, frame)
 
 
+def stamp_in(head: Any) -> int:
+    return int(head.stamp.sec) * SECOND + int(head.stamp.nanosec)
+
+
 def stamp_of(stamped: Any) -> int:
-    return int(stamped.header.stamp.sec) * SECOND + int(stamped.header.stamp.nanosec)
+    return stamp_in(stamped.header)
 
 
 def _stamp_format(cdr: bytes | memoryview) -> str:

@@ -1,4 +1,4 @@
-"""`bag_node`: a bag's camera on `image`, `depth` and `camera_info`, with its time on `/clock`."""
+"""`bag_node`: a bag's camera on `image`, `depth` and `camera_info`, with its tf and its time."""
 
 from __future__ import annotations
 
@@ -7,14 +7,14 @@ import time
 from pathlib import Path
 
 from builtin_interfaces.msg import Time
-from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.node import Node
 from rosgraph_msgs.msg import Clock
 
 from roomsight_core.io.bags.reading import Bag
 from roomsight_core.messages.serialization import COMPRESSED_IMAGE, SECOND
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
-from roomsight_core.ros.running import run_node
+from roomsight_core.ros.running import fixed_parameters, run_node
+from roomsight_core.ros.tf_listener import tf_publishers
 from roomsight_core.types.errors import InputError
 
 PARAMETERS = {
@@ -30,12 +30,7 @@ LOOP_SECONDS = 0.03
 class BagNode(Node):
     def __init__(self) -> None:
         super().__init__("bag")
-        self._values = values = {
-            name: self.declare_parameter(
-                name, default, ParameterDescriptor(description=text, read_only=True)
-            ).value
-            for name, (default, text) in PARAMETERS.items()
-        }
+        self._values = values = fixed_parameters(self, PARAMETERS)
         if not values["bag"]:
             raise InputError("no bag given: add --ros-args -p bag:=PATH")
         bag = self._bag = Bag(Path(values["bag"]).expanduser(), values["topic"] or None)
@@ -48,6 +43,7 @@ class BagNode(Node):
             )
             for role, topic in bag.inputs.items()
         }
+        self._topics |= tf_publishers(self, bag.tf_topics)
         self._times = self.create_publisher(Clock, "/clock", 1)
         self._closing = threading.Event()
         self._thread = threading.Thread(target=self._play)

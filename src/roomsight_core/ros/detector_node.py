@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus
+from diagnostic_msgs.msg import DiagnosticStatus
 from lifecycle_msgs.srv import ChangeState
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.lifecycle import LifecycleNode, TransitionCallbackReturn
@@ -24,7 +24,7 @@ from roomsight_core.messages.detections import label_info_message
 from roomsight_core.messages.serialization import SECOND, header, serialize, typestore
 from roomsight_core.ros import parameters
 from roomsight_core.ros.camera import CameraInputs
-from roomsight_core.ros.displays import diagnostic
+from roomsight_core.ros.displays import Diagnostics
 from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.outputs import Outputs
 from roomsight_core.ros.running import run_node, steady_clock
@@ -35,7 +35,6 @@ from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
 REPORT_SECONDS = 0.5
-WARNING_SECONDS = 2.0
 USUAL_FRAMES = ((480, 640, 3), (360, 640, 3), (640, 480, 3))  # 4:3, 16:9 and portrait
 SUCCESS, FAILURE = TransitionCallbackReturn.SUCCESS, TransitionCallbackReturn.FAILURE
 
@@ -48,7 +47,7 @@ class DetectorNode(LifecycleNode):
         self._loader_for = loader_for
         self._detector: BaseDetector | None = None
         self._camera: CameraInputs | None = None
-        self._failure = self._warned = ""
+        self._failure = ""
         self._announced: float | None = None
         self.add_on_set_parameters_callback(self._check_parameters)
         for parameter, (default, descriptor) in parameters.PARAMETERS.items():
@@ -57,7 +56,7 @@ class DetectorNode(LifecycleNode):
             service.callback = partial(self._change_state, service.callback)
         self._outputs = Outputs(self)
         self._labels = self.create_publisher(LabelInfo, "label_info", LATCHED)
-        self._diagnostics = self.create_publisher(DiagnosticArray, "/diagnostics", 10)
+        self._diagnostics = Diagnostics(self)
         self.create_timer(REPORT_SECONDS, self._report, clock=steady_clock())
 
     def _change_state(self, change: Callable[[Any, Any], Any], request: Any, response: Any) -> Any:
@@ -112,6 +111,7 @@ class DetectorNode(LifecycleNode):
         return SUCCESS
 
     def on_activate(self, state: Any) -> TransitionCallbackReturn:
+        self._outputs.set_target_frame(self.value("target_frame"))
         self._tracker, self._carrier = Tracker(), Carrier()
         self._camera = CameraInputs(self, self._process, lambda: self.value("max_depth_offset"))
         self.get_logger().info(f"detecting on {self._camera.topic}")
@@ -121,6 +121,7 @@ class DetectorNode(LifecycleNode):
         if self._camera:
             self._camera.close()
             self._carrier.close()
+        self._outputs.set_target_frame("")
         self._camera = None
         return SUCCESS
 
@@ -147,7 +148,7 @@ class DetectorNode(LifecycleNode):
             if wanted := parameters.class_filter(self.value("classes")):
                 found = found[np.array([name in wanted for name in found.names], bool)]
             found = self._tracker.update(found, round(frame.seconds * SECOND))
-            self._outputs.publish_2d(head, found)
+            self._outputs.publish_2d(head, found, frame.size)
             geometry.add_done_callback(
                 lambda done: self._outputs.publish_3d(head, found, done.result())
             )
@@ -175,7 +176,7 @@ class DetectorNode(LifecycleNode):
             return DiagnosticStatus.WARN, "not active", values
         trouble, figures = self._camera.report()
         figures |= self._carrier.values()
-        if trouble:
+        if trouble := trouble or self._outputs.trouble():
             return DiagnosticStatus.WARN, trouble, values | figures
         return (
             DiagnosticStatus.OK,
@@ -186,15 +187,7 @@ class DetectorNode(LifecycleNode):
     def _report(self) -> None:
         if self._detector:
             self._announce(self._detector)
-        level, text, values = self._status()
-        trouble = text if self._camera and level != DiagnosticStatus.OK else ""
-        if trouble and trouble != self._warned:
-            self.get_logger().warning(trouble, throttle_duration_sec=WARNING_SECONDS)
-        self._warned = trouble
-        status = diagnostic(self.get_fully_qualified_name(), level, text, values)
-        array = DiagnosticArray(status=[status])
-        array.header.stamp = self.get_clock().now().to_msg()
-        self._diagnostics.publish(array)
+        self._diagnostics.publish(*self._status(), log=bool(self._camera))
 
 
 def run(name: str, loader_for: Callable[[str], Loader]) -> None:

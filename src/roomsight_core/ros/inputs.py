@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import posixpath
 import time
 from collections.abc import Callable
 from functools import partial
@@ -47,12 +48,18 @@ class _Form(NamedTuple):
 class Input:
     """`receive` gets each message's type, bytes and time of arrival. Nothing is deserialised."""
 
-    def __init__(self, node: Node, name: str, receive: Callable[[str, bytes, float], None]) -> None:
+    def __init__(
+        self,
+        node: Node,
+        name: str,
+        receive: Callable[[str, bytes, float], None],
+        namespace: str = "",
+    ) -> None:
         self._node, self._receive = node, receive
         self._kinds, self._suffix = INPUTS[name]
         self.lost = 0
         """Messages that the middleware knows to have been sent, and never delivered."""
-        self.look_at(node.resolve_topic_name(name))
+        self.look_at(node.resolve_topic_name(posixpath.join(namespace, name)))
         # Reliable to begin with: a best-effort publisher makes itself known at once, as
         # incompatible, whereas a reliable one's first frames would be lost without a sign.
         self._subscribe(self._offer() or self._preferred(self._topics[0], self._kinds[0], True))

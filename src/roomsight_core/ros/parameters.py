@@ -11,7 +11,7 @@ from roomsight_core.streaming.rgbd_sync import DEFAULT_MAX_OFFSET
 from roomsight_core.types.errors import InputError
 
 MODELS_OWN = -1.0
-READ_ON_CONFIGURE = ("model", "device", "threads")
+READ_ON_CONFIGURE = ("model", "device", "threads", "target_frame")
 
 # Dynamic typing lets `threshold:=1` and `classes:=[]` through; `check` then looks at the value.
 PARAMETERS: dict[str, tuple[Any, ParameterDescriptor]] = {
@@ -35,6 +35,12 @@ PARAMETERS: dict[str, tuple[Any, ParameterDescriptor]] = {
         ParameterDescriptor(
             description="Seconds by which a depth frame's stamp may differ from the colour's.",
             floating_point_range=[FloatingPointRange(from_value=0.0, to_value=0.3)],
+        ),
+    ),
+    "target_frame": (
+        "",
+        ParameterDescriptor(
+            description="The tf frame of 3D boxes and points; none means the camera's."
         ),
     ),
     "device": ("auto", ParameterDescriptor(description=f"One of {', '.join(DEVICES)}.")),

@@ -28,6 +28,7 @@ from roomsight_core.messages.serialization import (
 from roomsight_core.ros.inputs import SENSOR_QOS, TYPES
 from roomsight_core.ros.isolation import isolate
 from roomsight_core.ros.node_process import NodeProcess, node_process
+from roomsight_core.ros.tf_listener import tf_publishers
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.logs import Progress
 
@@ -86,6 +87,7 @@ class _Player:
             role: node.create_publisher(TYPES[bag.types[topic]], role, SENSOR_QOS)
             for role, topic in bag.inputs.items()
         }
+        self._tf = tf_publishers(node, bag.tf_topics)
         node.create_subscription(Detection3DArray, "detections_3d", self._answer_3d, 1000, raw=True)
         node.create_subscription(Detection2DArray, "detections", self._answer, 1000, raw=True)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._report, 10)
@@ -137,7 +139,7 @@ class _Player:
             time.sleep(max(0.0, start + seconds - time.perf_counter()))
             if frame:
                 self._sent[peek_stamp(cdr)], frame.time = frame, time.perf_counter()
-            self._publishers[role].publish(cdr)
+            (self._tf.get(role) or self._publishers[role]).publish(cdr)
         self._detector.check_alive()
         report.close()
         cores = (sum(self._process.cpu_times()[:2]) - busy) / (time.perf_counter() - start)

@@ -57,6 +57,16 @@ class PinholeCamera:
         scale = np.array([[width / self.width], [height / self.height], [1]])
         return replace(self, matrix=self.matrix * scale, width=width, height=height)
 
+    def project(self, rays: np.ndarray) -> np.ndarray:
+        """The reverse of `unproject`."""
+        if not (self.distortion and rays.size):
+            return rays * self.focal + self.matrix[:2, 2]
+        distort: Any = cv2.fisheye.projectPoints if self.fisheye else cv2.projectPoints
+        points, still = np.column_stack([rays, np.ones(len(rays))])[None], np.zeros(3)
+        return distort(points, still, still, self.matrix, np.array(self.distortion))[0].reshape(
+            -1, 2
+        )
+
     def unproject(self, pixels: np.ndarray) -> np.ndarray:
         """For each x and y in the picture, the x and y of its ray at a depth of one."""
         if not (self.distortion and pixels.size):

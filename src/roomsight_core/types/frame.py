@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.errors import InputError
 from roomsight_core.types.ground_truth import GroundTruth
+from roomsight_core.types.poses import Transform
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +27,11 @@ class Frame:
     """One for each true box."""
     seconds: float = 0.0
     """Since its stream began."""
+    stamp: int = 0
+    """From a bag: its header's, in nanoseconds."""
+    frame_id: str = ""
+    transforms: Sequence[Transform] = ()
+    """Those recorded since the frame before. In writing, any stamp becomes the frame's own."""
 
     @property
     def size(self) -> tuple[int, int]:

@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from roomsight_core.io.bags.reading import Bag
-from roomsight_core.messages.serialization import SECOND, restamped, stamp_of
+from roomsight_core.messages.geometry import tf_message, to_transforms
+from roomsight_core.messages.serialization import SECOND, restamped, serialize, stamp_of
 from roomsight_core.types.detections import Detections
 
 LONE_FRAME_PERIOD = SECOND // 30
@@ -40,6 +41,7 @@ class Due(NamedTuple):
     seconds: float
     """From the start."""
     role: str
+    """An input of the node, or a tf topic."""
     cdr: bytes
     frame: Sent | None
     """For a colour frame, its record."""
@@ -53,7 +55,15 @@ def timetable(bag: Bag, fps: float | None, loops: int) -> Iterator[Due]:
     first = next(bag.records()).time
     for _ in range(loops):
         elapsed = 0
-        for record in bag.records(*roles):
+        for record in bag.records(*roles, *bag.tf_topics):
+            due = seconds if fps else (loop_start + record.time - first) / SECOND
+            if record.topic in bag.tf_topics:
+                later = [
+                    each._replace(stamp=(each.stamp or 0) + loop_start)
+                    for each in to_transforms(record.message, False)
+                ]
+                yield Due(due, record.topic, serialize(tf_message(later)), None)
+                continue
             original, frame = stamp_of(record.message), None
             stamp = original + loop_start
             if record.topic == bag.topic:
@@ -61,6 +71,7 @@ def timetable(bag: Bag, fps: float | None, loops: int) -> Iterator[Due]:
                 elapsed, frame = record.time - first, Sent(count % bag.count, original)
                 # At a rate of its own, depth follows the colour frame before it with no wait.
                 seconds, count = count / (fps or 1), count + 1
-            due = seconds if fps else (loop_start + record.time - first) / SECOND
-            yield Due(due, roles[record.topic], restamped(record.cdr, stamp), frame)
+            yield Due(
+                seconds if fps else due, roles[record.topic], restamped(record.cdr, stamp), frame
+            )
         loop_start += elapsed + (elapsed // (bag.count - 1) if elapsed else LONE_FRAME_PERIOD)

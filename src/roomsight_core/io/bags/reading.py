@@ -20,6 +20,7 @@ from roomsight_core.io.atomic import scratch
 from roomsight_core.io.bags.storage import is_bag, readable_files
 from roomsight_core.messages.camera_info import for_rectified, is_rectified
 from roomsight_core.messages.detections import to_truth
+from roomsight_core.messages.geometry import STATIC_TF_TOPIC, TF_MESSAGE, TF_TOPIC
 from roomsight_core.messages.images import encoding_of, is_depth, unreadable_codec
 from roomsight_core.messages.serialization import (
     CAMERA_INFO,
@@ -37,6 +38,7 @@ from roomsight_core.types.ground_truth import GroundTruth
 TRUTH_TOPIC = "/camera/true_boxes"
 EXHAUSTIVE_TOPIC = "/camera/labelled_classes"
 """For a frame with partial labels, the classes whose every object has a true box."""
+ROS1_TF_MESSAGE = "tf/msg/tfMessage"  # the same fields
 ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"  # no serialised message starts so
 
 
@@ -75,13 +77,16 @@ class Bag:
             for file in self._files:
                 with _reader(file) as reader:
                     for each in (each for each in reader.connections if each.msgcount):
-                        self.types[each.topic] = each.msgtype
+                        self.types[each.topic] = each.msgtype.replace(ROS1_TF_MESSAGE, TF_MESSAGE)
                         self.counts[each.topic] += each.msgcount
         images = self._first_messages(IMAGE, COMPRESSED_IMAGE)
         self.topic = self._camera_topic(images, topic)
         self.count, self._rectified = self.counts[self.topic], is_rectified(self.topic)
         self.inputs = {"image": self.topic}
         """The topic for each of a detector's inputs that the bag has."""
+        self.tf_topics = [
+            name for name in (STATIC_TF_TOPIC, TF_TOPIC) if self.types.get(name) == TF_MESSAGE
+        ]
         companions = {
             "depth": {name: first for name, first in images.items() if is_depth(first)},
             "camera_info": self._first_messages(CAMERA_INFO),
@@ -119,7 +124,7 @@ class Bag:
                     each for each in reader.connections if each.topic in (topics or [self.topic])
                 ]
                 for connection, time, cdr in reader.messages(wanted) if wanted else ():
-                    kind = connection.msgtype
+                    kind = connection.msgtype.replace(ROS1_TF_MESSAGE, TF_MESSAGE)
                     if isinstance(reader, rosbag1.Reader):
                         cdr = typestore().ros1_to_cdr(cdr, kind)
                     elif cdr[: len(ZSTD_MAGIC)] == ZSTD_MAGIC:

@@ -7,14 +7,23 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from rosbags.interfaces import (
+    Qos,
+    QosDurability,
+    QosHistory,
+    QosLiveliness,
+    QosReliability,
+    QosTime,
+)
 from rosbags.rosbag2 import StoragePlugin, Writer
 
 from roomsight_core.io.atomic import claimed, staged
 from roomsight_core.io.bags.reading import EXHAUSTIVE_TOPIC, TRUTH_TOPIC
 from roomsight_core.messages.camera_info import camera_info_message
 from roomsight_core.messages.detections import label_info_message, truth_message
+from roomsight_core.messages.geometry import STATIC_TF_TOPIC, TF_TOPIC, tf_message
 from roomsight_core.messages.images import image_message, jpeg_message
-from roomsight_core.messages.serialization import SECOND, header, serialize, typestore
+from roomsight_core.messages.serialization import SECOND, header, serialize, stamp_in, typestore
 from roomsight_core.types.depth import as_millimetres
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame
@@ -24,6 +33,18 @@ INFO_TOPIC = "/camera/color/camera_info"
 DEPTH_TOPIC = "/camera/aligned_depth_to_color/image_raw"
 FRAME_ID = "camera_color_optical_frame"
 START = 1000 * SECOND  # ROS takes time 0 to mean "no stamp"
+_NO_LIMIT = QosTime(0, 0)
+LATCHED = Qos(
+    QosHistory.KEEP_LAST,
+    1,
+    QosReliability.RELIABLE,
+    QosDurability.TRANSIENT_LOCAL,
+    _NO_LIMIT,
+    _NO_LIMIT,
+    QosLiveliness.AUTOMATIC,
+    _NO_LIMIT,
+    False,
+)
 
 
 def write_bag(frames: Iterable[Frame], path: Path, fps: float, compressed: bool = False) -> int:
@@ -48,7 +69,12 @@ def write_bag(frames: Iterable[Frame], path: Path, fps: float, compressed: bool 
                 for topic, content in _messages(frame, header(time, FRAME_ID), compressed).items():
                     kind = content.__msgtype__
                     if topic not in connections:
-                        connections[topic] = writer.add_connection(topic, kind, typestore=store)
+                        connections[topic] = writer.add_connection(
+                            topic,
+                            kind,
+                            typestore=store,
+                            offered_qos_profiles=[LATCHED] * (topic == STATIC_TF_TOPIC),
+                        )
                     writer.write(connections[topic], time, serialize(content))
         if folder != fresh:
             next(folder.glob("*.mcap")).rename(fresh)
@@ -62,7 +88,16 @@ def check_rate(fps: float) -> None:
 
 def _messages(frame: Frame, head: Any, compressed: bool) -> dict[str, Any]:
     camera = frame.camera if frame.depth is None else frame.camera_or_assumed()
-    topics = {INFO_TOPIC: camera_info_message(head, camera, frame.size)}
+    static = [each for each in frame.transforms if each.stamp is None]
+    moving = [
+        each._replace(stamp=stamp_in(head)) for each in frame.transforms if each.stamp is not None
+    ]
+    topics = {
+        name: tf_message(part)
+        for name, part in ((STATIC_TF_TOPIC, static), (TF_TOPIC, moving))
+        if part
+    }
+    topics[INFO_TOPIC] = camera_info_message(head, camera, frame.size)
     if frame.truth is not None:
         topics[TRUTH_TOPIC] = truth_message(head, frame.truth)
         if frame.truth.exhaustive is not None:

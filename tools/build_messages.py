@@ -1,4 +1,4 @@
-"""Build vision_msgs into this virtual environment, beside the ROS wheels, which lack it.
+"""Build vision_msgs and tf2_msgs into this virtual environment, since the ROS wheels lack them.
 
 Never needed with a ROS 2 installation.
 """
@@ -10,25 +10,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-from roomsight_core.messages.definitions import VISION_MSGS
+from roomsight_core.messages.definitions import TF2_MSGS, VISION_MSGS
 
 PREFIX = Path(sys.prefix)
 CMAKE = """\
 cmake_minimum_required(VERSION 3.16)
-project(vision_msgs)
+project(PACKAGE)
 foreach(package ament_cmake rosidl_default_generators std_msgs geometry_msgs)
   find_package(${package} REQUIRED)
 endforeach()
 file(GLOB definitions RELATIVE ${PROJECT_SOURCE_DIR} msg/*.msg)
-rosidl_generate_interfaces(vision_msgs ${definitions} DEPENDENCIES std_msgs geometry_msgs)
+rosidl_generate_interfaces(PACKAGE ${definitions} DEPENDENCIES std_msgs geometry_msgs)
 ament_package()
 """
 MANIFEST = """\
 <?xml version="1.0"?>
 <package format="3">
-  <name>vision_msgs</name>
-  <version>4.1.1</version>
-  <description>The vision_msgs types that roomsight uses.</description>
+  <name>PACKAGE</name>
+  <version>VERSION</version>
+  <description>The PACKAGE types that roomsight uses.</description>
   <maintainer email="maintainers@roomsight.invalid">roomsight maintainers</maintainer>
   <license>Apache-2.0</license>
   <buildtool_depend>ament_cmake</buildtool_depend>
@@ -48,8 +48,7 @@ def forget_builders_paths() -> None:
         path.write_text(re.sub(r'(INTERFACE_INCLUDE_DIRECTORIES )"/[^"]*"', r'\1""', text))
 
 
-def main() -> None:
-    forget_builders_paths()
+def build_package(package: str, version: str, definitions: dict[str, str]) -> None:
     environment = os.environ | {
         "AMENT_PREFIX_PATH": str(PREFIX),
         "CMAKE_PREFIX_PATH": str(PREFIX),
@@ -58,10 +57,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         source = Path(scratch)
         (source / "msg").mkdir()
-        for name, text in VISION_MSGS.items():
+        for name, text in definitions.items():
             (source / "msg" / f"{name}.msg").write_text(text)
-        (source / "CMakeLists.txt").write_text(CMAKE)
-        (source / "package.xml").write_text(MANIFEST)
+        (source / "CMakeLists.txt").write_text(CMAKE.replace("PACKAGE", package))
+        (source / "package.xml").write_text(
+            MANIFEST.replace("PACKAGE", package).replace("VERSION", version)
+        )
         configure = [
             *("cmake", "-S", ".", "-B", "build", "-Wno-dev", "-DBUILD_TESTING=OFF"),
             f"-DCMAKE_INSTALL_PREFIX={PREFIX}",
@@ -73,8 +74,10 @@ def main() -> None:
                 command, cwd=source, env=environment, capture_output=True, text=True, check=False
             )
             if done.returncode:
-                sys.exit(f"Building vision_msgs failed:\n{done.stdout[-3000:]}{done.stderr}")
+                sys.exit(f"Building {package} failed:\n{done.stdout[-3000:]}{done.stderr}")
 
 
 if __name__ == "__main__":
-    main()
+    forget_builders_paths()
+    build_package("vision_msgs", "4.1.1", VISION_MSGS)
+    build_package("tf2_msgs", "0.36.0", TF2_MSGS)

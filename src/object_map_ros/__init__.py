@@ -1,0 +1,1 @@
+"""Where each object is, and how to get there."""

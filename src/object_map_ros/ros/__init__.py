@@ -1,0 +1,1 @@
+"""The parts of `object_map_node` that speak ROS."""

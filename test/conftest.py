@@ -15,7 +15,7 @@ os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
 isolate()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
-pytest.register_assert_rewrite("commands")
+pytest.register_assert_rewrite("browser", "commands")
 
 # The ROS wheels exist for x86_64 only. There, a missing rclpy is a failure and not a skip.
 if platform.machine() != "x86_64" and "ROS_DISTRO" not in os.environ:
@@ -92,3 +92,11 @@ def dgp_model(rooms, backbone, tmp_path_factory):
     options = [*backbone("test_vit"), "--set=long_side=384", "--steps=300"]
     run_json("train", "dgp-faster", rooms, "--out", out, *options)
     return out
+
+
+@pytest.fixture(scope="module")
+def browser():
+    from browser import chromium
+
+    with chromium() as launched:
+        yield launched

@@ -29,7 +29,7 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 from vision_msgs.msg import Detection2D, Detection2DArray
 
-from drone_collector_ros.console.server import Console, announce
+from drone_collector_ros.console.server import Console
 from drone_collector_ros.flight.state import Motion, Telemetry
 from drone_collector_ros.session.capture import CaptureSession, LiveSession
 from drone_collector_ros.settings import Settings
@@ -82,9 +82,13 @@ class CollectorNode(Node):
         self.create_timer(REPORT_SECONDS, self._report, clock=steady_clock())
         self._drawing: threading.Thread | None = None
         console = Console(
-            self.session, settings.console_host, settings.console_port, lambda: self._trouble
+            self.session,
+            settings.console_host,
+            settings.console_port,
+            lambda: self._trouble,
+            partial(signal.raise_signal, signal.SIGINT),
         )
-        announce(opened.enter_context(closing(console)), settings.browser)
+        opened.enter_context(closing(console)).announce(settings.browser)
 
     def _settings(self) -> Settings:
         values = {}

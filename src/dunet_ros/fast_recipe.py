@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
+from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,8 @@ MIN_CROP = 128  # pixels: two of the coarsest cells
 BATCH_PIXELS = 16 * 192**2  # the same for every size of crop, so that steps cost the same
 MUON_RATE, ADAM_RATE = 0.03, 0.015
 WEIGHT_DECAY = 0.02
+FIRST_STEPS, STEPS_A_CLASS, MAX_STEPS = 1500, 450, 30_000
+PASTED_STEPS = 1.6  # times as many for collected objects, which are shown in every size
 WARM_UP_STEPS = 30
 WIDE_SHARE = 0.25  # of steps: larger crops, for close-ups and for wide surroundings
 CLOSE_UP_SHARE, CLOSE_UP_SIDE = 0.12, 448  # of steps, with cut-outs: an object fills the crop
@@ -40,6 +43,7 @@ class FastRecipe(Recipe):
     settings: FastSettings
     network: FastDUNet
     takes_open_labels = True
+    batch_pixels = BATCH_PIXELS
 
     def __init__(self, kind: str, preset: str, changes: dict[str, Any]) -> None:
         self.settings = FastSettings(**changes)
@@ -69,6 +73,19 @@ class FastRecipe(Recipe):
             for side in (self.crop, self.wide_crop, self.close_crop)
         }
 
+    def steps_needed(self, data: TrainingData) -> int:
+        steps = FIRST_STEPS + STEPS_A_CLASS * len(data.classes)
+        return min(MAX_STEPS, round(steps * (PASTED_STEPS if self.collages.cutouts else 1)))
+
+    def shards(self) -> list[Recipe]:
+        self.batch_pixels, other = BATCH_PIXELS // 2, copy(self)
+        other.batch_pixels, other.hard_negatives = self.batch_pixels, deepcopy(self.hard_negatives)
+        # Batch norm's statistics stay each one's own, and the first one's are saved.
+        other.network = deepcopy(
+            self.network, {id(each): each for each in self.network.parameters()}
+        )
+        return [self, other]
+
     def optimizers(self) -> list[torch.optim.Optimizer]:
         kernels = [weight for weight in self.network.body.parameters() if weight.ndim > 1]
         others = [weight for weight in self.network.body.parameters() if weight.ndim == 1]
@@ -85,9 +102,11 @@ class FastRecipe(Recipe):
         side, tile = self.wide_crop if rng.random() < WIDE_SHARE else self.crop, self.tile
         if self.collages.cutouts and rng.random() < CLOSE_UP_SHARE:
             side = tile = self.close_crop
-        images = np.empty((max(2, round(BATCH_PIXELS / side**2)), side, side, 3), np.uint8)
+        images = np.empty((max(2, round(self.batch_pixels / side**2)), side, side, 3), np.uint8)
         hard_negatives = self.hard_negatives[side]
-        repeats = round(REPEATED_SHARE * len(images)) if len(hard_negatives) > WARM_UP_STEPS else 0
+        repeats = int(REPEATED_SHARE * len(images) + rng.random()) * (
+            len(hard_negatives) > WARM_UP_STEPS
+        )
         rows = [self.collages.draw(rng, image, tile) for image in images[repeats:]]
         for image in images[:repeats][::-1]:
             rows.insert(

@@ -6,6 +6,16 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from roomsight.api.clips import open_clip as open_clip
+    from roomsight.api.editing import dataset_catalogue as dataset_catalogue
+    from roomsight.api.editing import dataset_relabel as dataset_relabel
+    from roomsight.api.editing import dataset_remove as dataset_remove
+    from roomsight.api.editing import dataset_remove_frames as dataset_remove_frames
+    from roomsight.api.editing import dataset_rename as dataset_rename
+    from roomsight.api.editing import dataset_undo as dataset_undo
+    from roomsight.api.segmenting import segment as segment
+
+    pass
     pass
     from roomsight.api.bags import make_bag as make_bag
     from roomsight.api.collecting import collect as collect
@@ -39,6 +49,15 @@ _HOMES = {
     "collect": "roomsight.api.collecting",
     "download": "roomsight.api.collecting",
     "dataset_info": "roomsight.api.datasets",
+    "dataset_catalogue": "roomsight.api.editing",
+    "dataset_rename": "roomsight.api.editing",
+    "dataset_remove": "roomsight.api.editing",
+    "dataset_remove_frames": "roomsight.api.editing",
+    "dataset_relabel": "roomsight.api.editing",
+    "dataset_undo": "roomsight.api.editing",
+    "segment": "roomsight.api.segmenting",
+    "open_clip": "roomsight.api.clips",
+    "serve": "roomsight.api.serving",
     "teach": "roomsight.api.teaching",
     "reject": "roomsight.api.corrections",
     "train": "roomsight.api.training",

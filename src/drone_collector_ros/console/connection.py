@@ -20,13 +20,16 @@ from drone_collector_ros.flight.state import Motion
 from drone_collector_ros.session.capture import BY_HAND, CaptureSession
 from drone_collector_ros.session.frame_buffer import SHOWN_SIDE, FrozenFrame
 from drone_collector_ros.store import review
+from drone_collector_ros.store.coverage import coverage
+from drone_collector_ros.store.edits import remove_samples
+from drone_collector_ros.store.history import last_edit, undo
 from roomsight_core.io.images import encode_jpeg, shrunk
 from roomsight_core.types.errors import InputError, cause
 
 FRAME_SECONDS, STATUS_SECONDS = 0.015, 0.2  # between looks for a new frame, and between reports
 PAGE_SAMPLES = 48
 FULL_STICKS = np.array([limits.MAX_SPEED] * 3 + [limits.MAX_TURN])
-SLOW = ("draw", "samples", "delete")
+SLOW = ("draw", "samples", "delete", "undo")
 """These run beside the others, so that Land never waits behind them."""
 
 Stick = Annotated[float, Field(ge=-1, le=1)]
@@ -40,7 +43,7 @@ class Message(BaseModel):
     hold: bool = False
     box: tuple[float, float, float, float] = (0, 0, 0, 0)
     name: str = ""
-    add: bool = False
+    target: int = Field(default=0, ge=0)
     pattern: str = BY_HAND
     clearance: bool = False
     rates: dict[str, float] = {}
@@ -50,9 +53,14 @@ class Message(BaseModel):
 
 class Connection:
     def __init__(
-        self, session: CaptureSession, trouble: Callable[[], str], socket: web.WebSocketResponse
+        self,
+        session: CaptureSession,
+        trouble: Callable[[], str],
+        leave: Callable[[], None],
+        socket: web.WebSocketResponse,
     ) -> None:
         self._session, self._trouble, self._socket = session, trouble, socket
+        self._leave = leave
         self._frozen: FrozenFrame | None = None
         self._shown, self._ready, self._drawing = -1, True, threading.Lock()
 
@@ -124,9 +132,18 @@ class Connection:
                 session.finish()
             case "rates":
                 session.set_rates(message.rates)
-            case "samples" | "delete":
-                if message.do == "delete":
-                    review.delete(session.root, message.file)
+            case "drop":
+                session.stop()
+                session.drop(message.target)
+            case "leave":
+                self._leave()
+            case "samples":
+                return self._samples(message.page)
+            case "delete":
+                remove_samples(session.root, [message.file])
+                return self._samples(message.page)
+            case "undo":
+                undo(session.root)
                 return self._samples(message.page)
             case _:
                 raise InputError(f"there is no command {message.do!r}")
@@ -140,7 +157,7 @@ class Connection:
         try:
             if not frozen:
                 raise InputError("freeze the picture first")
-            self._session.draw(frozen, np.array(message.box), message.name, message.add)
+            self._session.draw_or_correct(frozen, np.array(message.box), message.name)
             self._shown = -1
             return {"drawn": True}
         except InputError:
@@ -154,5 +171,20 @@ class Connection:
         pages = max(1, -(-len(listed) // PAGE_SAMPLES))
         page = min(page, pages - 1)
         shown = listed[page * PAGE_SAMPLES :][:PAGE_SAMPLES]
-        rows = [{"file": s.file, "size": s.size, "boxes": s.boxes, "split": s.split} for s in shown]
-        return {"samples": rows, "page": page, "pages": pages, "count": len(listed)}
+        rows = [
+            {
+                "file": s.file,
+                "size": s.size,
+                "boxes": [each[:2] for each in s.labels],
+                "split": s.split,
+            }
+            for s in shown
+        ]
+        return {
+            "samples": rows,
+            "page": page,
+            "pages": pages,
+            "count": len(listed),
+            "coverage": list(coverage(listed[::-1]).items()),
+            "undo": last_edit(self._session.root),
+        }

@@ -13,7 +13,6 @@ def page_status(session: CaptureSession, trouble: str) -> dict[str, Any]:
     capture, newest = session.status(), session.buffer and session.buffer.newest
     status = {
         "mode": session.mode,
-        "name": session.suggested_name,
         "size": newest and newest.size,
         "targets": [
             {"name": name, "box": state.box.tolist(), "status": state.status}
@@ -23,7 +22,6 @@ def page_status(session: CaptureSession, trouble: str) -> dict[str, Any]:
         "saved": capture.saved,
         "problem": capture.problem or trouble,
         "rates": capture.rates,
-        "coverage": [{"name": name, "counts": each} for name, each in capture.coverage.items()],
     }
     flight = session.flight_status()
     if not flight:

@@ -60,15 +60,17 @@ class Pilot:
         seen = now - vehicle.video_at <= limits.STALE["video"][0]
         checks = {
             vehicle.trouble: vehicle.trouble,
-            "no telemetry from the drone": not heard,
-            "no video": not seen,
-            f"low battery ({telemetry.battery}%)": heard
+            "no telemetry from the drone (join its Wi-Fi)": not heard,
+            "no video (open UDP port 11111 in the firewall; close other Tello apps)": not seen,
+            f"low battery ({telemetry.battery}%: change it)": heard
             and telemetry.battery < limits.TAKEOFF_BATTERY,
-            f"too hot ({telemetry.heat} C)": heard and telemetry.heat > limits.TAKEOFF_HEAT,
+            f"too hot ({telemetry.heat} C: switch it off to cool)": heard
+            and telemetry.heat > limits.TAKEOFF_HEAT,
             "not on the ground": heard
             and (self._airborne_at > self._landed_at or telemetry.may_descend),
-            "the video is too dark": seen and vehicle.brightness < limits.MIN_BRIGHTNESS,
-            "the disk is nearly full": vehicle.free_disk < limits.MIN_DISK,
+            "the video is too dark (turn a light on)": seen
+            and vehicle.brightness < limits.MIN_BRIGHTNESS,
+            "the disk is nearly full (free some space)": vehicle.free_disk < limits.MIN_DISK,
         }
         return [text for text, holds in checks.items() if holds]
 

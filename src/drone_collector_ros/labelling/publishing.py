@@ -130,7 +130,7 @@ class _Publisher:
             return [str(splits.pop()) if len(splits) == 1 else SPARE for splits in near]
         objects = sorted({name for entry in entries for name in entry.names})
         rarest = min(map(self._collection.history, objects), key=len)
-        if len(rarest) < CUT_CAPTURES:
+        if len(rarest) < CUT_CAPTURES or len(entries) == 1:
             return stretches(times.tolist())
         return [whole_split(sum(rarest.values(), Counter()), len(entries))] * len(entries)
 

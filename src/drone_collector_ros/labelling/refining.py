@@ -6,7 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
-from functools import cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -53,15 +53,15 @@ def sam_files(folder: Path | None = None) -> tuple[Path, Path]:
 
 def segmenter(folder: Path | None = None, device: str = "auto") -> Callable[[], Sam]:
     """Loads the model when it is first needed, and once."""
+    return partial(_load, folder, device)
 
-    @cache
-    def load() -> Sam:
-        files = sam_files(folder)
-        from roomsight_core.pretrained.sam import Sam
 
-        return Sam(*files, device)
+@lru_cache(1)
+def _load(folder: Path | None, device: str) -> Sam:
+    files = sam_files(folder)
+    from roomsight_core.pretrained.sam import Sam
 
-    return load
+    return Sam(*files, device)
 
 
 def refine(
@@ -96,6 +96,7 @@ def _refine_capture(
 ) -> None:
     labellers: dict[int, _Labeller] = {}
     waiting = [position for position, sample in enumerate(samples) if not sample.refined]
+    waiting.sort(key=lambda position: samples[position].objects[0].status == "untracked")
     for position in progress(waiting, "Refining"):
         sample = samples[position]
         if (rgb := _picture(journal, sample)) is None:
@@ -104,7 +105,11 @@ def _refine_capture(
             if each.status == "drawn" or each.target not in labellers:
                 labellers[each.target] = _Labeller(sam(), learn)
                 if each.status != "drawn":
-                    labellers[each.target].resume(journal, samples[:position], each.target)
+                    labellers[each.target].resume(
+                        journal,
+                        samples if each.status == "untracked" else samples[:position],
+                        each.target,
+                    )
             instance = labellers[each.target].label(rgb, each)
             if isinstance(instance, str):
                 each.dropped = instance

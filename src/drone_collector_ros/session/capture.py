@@ -5,13 +5,11 @@ from __future__ import annotations
 import threading
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from drone_collector_ros.flight.state import Motion
-from drone_collector_ros.session.coverage import Coverage
 from drone_collector_ros.session.frame_buffer import FrameBuffer, FrozenFrame
 from drone_collector_ros.session.samplers import LiveSampler, Sampler
 from drone_collector_ros.session.status import CaptureStatus, FlightStatus
@@ -20,10 +18,12 @@ from drone_collector_ros.session.writer import BackgroundWriter, SampleWriter
 from drone_collector_ros.store.filter_rates import checked_rates, rotation
 from drone_collector_ros.store.journal import TrackAnnotation
 from roomsight_core.motion.patch import Pyramid
+from roomsight_core.types.boxes import iou
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
+SAME_BOX_IOU = 0.3  # a new box that overlaps an old one by more corrects it
 BY_HAND = "manual"
 """In place of a flight pattern: save samples while the user moves the camera."""
 
@@ -35,7 +35,6 @@ class CaptureSession:
     """
 
     mode = "camera"
-    suggested_name = ""
 
     def __init__(
         self,
@@ -47,7 +46,7 @@ class CaptureSession:
     ) -> None:
         self.root, self.buffer = root, buffer
         self._sampler, self._writer, self._rates = sampler, writer, dict(rates)
-        self._filters, self._coverage = rotation(self._rates), Coverage()
+        self._filters = rotation(self._rates)
         self._lock = threading.RLock()
         self._targets: list[Target] = []
         self._drawn: list[tuple[FrozenFrame, TrackAnnotation]] = []
@@ -69,12 +68,14 @@ class CaptureSession:
             if self._saving and self._sampler.is_due(frozen, states[0].status == "tracking"):
                 self._save(frozen, [each.annotation(n) for n, each in enumerate(self._targets)])
 
-    def see_photo(self, frame: Frame) -> None:
-        """One that does not continue the frames before it. Refining looks for the objects."""
+    def see_photo(self, frame: Frame, index: int) -> None:
+        """One that does not continue the frames before it. Refining looks for the objects.
+
+        `index` counts from the frame that was drawn on.
+        """
         with self._lock:
-            frozen = FrozenFrame(self._newest.index + 1 if self._newest else 0, frame, True, None)
-            self._newest = frozen
-            if self._saving and self._sampler.is_due(frozen, False):
+            frozen = FrozenFrame(index, frame, True, None)
+            if self._saving and (index < 0 or self._sampler.is_due(frozen, False)):
                 objects = [each.annotation(n) for n, each in enumerate(self._targets)]
                 self._save(frozen, [o.model_copy(update={"status": "untracked"}) for o in objects])
 
@@ -104,6 +105,38 @@ class CaptureSession:
             drawn.target = len(self._targets) - 1
             self._drawn = [*self._drawn, (frozen, drawn)] if add else [(frozen, drawn)]
             self._saving = False
+
+    def draw_or_correct(self, frozen: FrozenFrame, box: np.ndarray, name: str) -> None:
+        """Add a box, in place of any that it covers, or that has its name and has been lost."""
+        before = self.status().targets
+        self.draw(frozen, box, name, add=True)
+        with self._lock:
+            new = self._targets[-1]
+            for number, (old_name, state) in enumerate(before):
+                is_lost = old_name.casefold() == new.name.casefold() and state.status != "tracking"
+                if is_lost or iou(state.box, new.tracker.state.box) > SAME_BOX_IOU:
+                    self._targets[number] = self._targets.pop()
+                    self._begin_again(new)
+                    break
+
+    def drop(self, number: int) -> None:
+        """Stop following one box."""
+        with self._lock:
+            self._targets = [each for place, each in enumerate(self._targets) if place != number]
+            self._begin_again(None)
+
+    def _begin_again(self, new: Target | None) -> None:
+        """In a new capture, since a box's number names its object throughout one."""
+        targets, drawn = self._targets, self._drawn
+        self.finish()
+        self._targets = targets
+        for number, target in enumerate(targets):
+            if target is new:
+                self._drawn.append(
+                    (drawn[-1][0], drawn[-1][1].model_copy(update={"target": number}))
+                )
+            elif self._newest and target.tracker.state.status == "tracking":
+                self._drawn.append((self._newest, target.annotation(number, drawn=True)))
 
     def start(self, pattern: str = BY_HAND, clearance: bool = False) -> None:
         """Save the frames that were drawn on, and samples from now on."""
@@ -140,9 +173,8 @@ class CaptureSession:
     def status(self) -> CaptureStatus:
         with self._lock:
             targets = [(target.name, target.tracker.state) for target in self._targets]
-            coverage = self._coverage.counts()
             return CaptureStatus(
-                targets, self._saving, self._saved, self._problem, dict(self._rates), coverage
+                targets, self._saving, self._saved, self._problem, dict(self._rates)
             )
 
     def flight_status(self) -> FlightStatus | None:
@@ -170,11 +202,9 @@ class CaptureSession:
     def _save(self, frozen: FrozenFrame, objects: list[TrackAnnotation]) -> None:
         self._sampler.taken(frozen)
         written = self._writer.write(frozen, next(self._filters), objects)
-        written.add_done_callback(partial(self._note_written, frozen, objects))
+        written.add_done_callback(self._note_written)
 
-    def _note_written(
-        self, frozen: FrozenFrame, objects: list[TrackAnnotation], written: Future[None]
-    ) -> None:
+    def _note_written(self, written: Future[None]) -> None:
         with self._lock:
             if written.cancelled():
                 self._dropped += 1
@@ -187,9 +217,6 @@ class CaptureSession:
                 )
                 return
             self._saved += 1
-            for each in (each for each in objects if each.sure):
-                extent = np.subtract(each.box[2:], each.box[:2]) / frozen.frame.size
-                self._coverage.add(each.name, frozen.heading, extent.max())
 
 
 class LiveSession(CaptureSession):

@@ -50,13 +50,16 @@ class Recording:
     interval: float = INTERVAL
     rates: dict[str, float] = field(default_factory=DEFAULT_RATES.copy)
 
+    def frames(self) -> Iterator[Frame]:
+        frames = read_frames(self.path, self.topic, depth=True)
+        if is_stream(self.path):
+            return frames
+        step = max(self.interval, INTERVAL)  # Photos have no times, and each is a sample.
+        return (replace(each, seconds=index * step) for index, each in enumerate(frames))
+
     def open(self) -> Opened:
         """What identifies the recording, frame `first`, and the frames after it."""
-        frames = read_frames(self.path, self.topic, depth=True)
-        if not is_stream(self.path):
-            # Photos have no times, and each is a sample.
-            step = max(self.interval, INTERVAL)
-            frames = (replace(each, seconds=index * step) for index, each in enumerate(frames))
+        frames = self.frames()
         opening = next(frames)
         end = None if self.last is None else self.last + 1
         frames = islice(chain([opening], frames), self.first, end)
@@ -80,11 +83,10 @@ def label(
     drawn: list[Annotation],
     out: Path,
     sam: Callable[[], Sam] | None,
-    opened: Opened | None = None,
     learn: Learner | None = None,
 ) -> Result:
     """With no `sam`, or one that cannot be loaded, the frames wait for `refine`."""
-    name, frames = _capture(recording, opened or recording.open(), drawn, out)
+    name, frames = _capture(recording, recording.open(), drawn, out)
     result = {"dataset": str(out), "capture": name, "refined": False, "dropped": {}}
     waiting = name in pending_captures(out)
     try:
@@ -159,10 +161,10 @@ def _capture(
         writer.journal = None if done else journal
         session.start()
         are_photos, before, unrelated = not is_stream(recording.path), first, False
-        for frame in progress(rest, "Tracking"):
+        for index, frame in enumerate(progress(rest, "Tracking"), 1):
             unrelated, before = unrelated or (are_photos and not _continues(before, frame)), frame
             if unrelated:
-                session.see_photo(frame)
+                session.see_photo(frame, index)
                 continue
             if frame.size != first.size:
                 logger.warning(
@@ -170,7 +172,11 @@ def _capture(
                 )
                 break
             session.see(frame)
-    return name, writer.rows
+        # Photos have no order, so those before the drawn one count too, unless a range was chosen.
+        if are_photos and recording.last is None and (unrelated or before is first):
+            for index, frame in enumerate(islice(recording.frames(), recording.first)):
+                session.see_photo(frame, index - recording.first)
+    return name, sorted(writer.rows, key=lambda row: row["index"])
 
 
 def _continues(before: Frame, after: Frame) -> bool:

@@ -16,7 +16,6 @@ class CaptureStatus:
     saved: int
     problem: str
     rates: dict[str, float]
-    coverage: dict[str, list[list[int]]]
 
 
 @dataclass(frozen=True)

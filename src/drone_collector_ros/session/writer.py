@@ -56,7 +56,7 @@ class BackgroundWriter:
                 raise InputError("the disk is nearly full")
             name = f"{time.strftime('%Y%m%dT%H%M%S')}_{secrets.token_hex(3)}"
             self._journal = self._journal or Journal(self._root, name)
-            self._journal.add(frozen.frame, frozen.index, filter, objects)
+            self._journal.add(frozen.frame, frozen.index, filter, objects, frozen.heading)
         finally:
             self._room.release()
 

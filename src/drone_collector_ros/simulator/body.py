@@ -26,6 +26,7 @@ CLIMB, FALL = 0.4, 3.0  # metres a second
 # M/s; seconds that it lasts; times as much in dim light.
 DRIFT, DRIFT_SECONDS, DIM_DRIFT = 0.012, 4.0, 5.0
 SILENCE = 15.0  # seconds after which it lands by itself
+IDLE_HEAT = 80  # Celsius: a real Tello goes on heating, but this one cannot be switched off to cool
 FLIGHT_SECONDS, HEATING, COOLING = 780, 0.125, 0.5  # a battery's; degrees a second
 FIELD_OF_VIEW = 2 * np.arctan(WIDTH / 2 / CAMERA.focal[0])
 
@@ -83,7 +84,7 @@ class Body:
     def step(self, seconds: float) -> None:
         faults = self.faults
         if self.phase == "ground":
-            faults.heat = min(100, faults.heat + HEATING * seconds)
+            faults.heat += np.clip(IDLE_HEAT - faults.heat, -HEATING * seconds, HEATING * seconds)
             return
         faults.heat = max(55, faults.heat - COOLING * seconds)
         faults.battery = max(0, faults.battery - 100 * seconds / FLIGHT_SECONDS)

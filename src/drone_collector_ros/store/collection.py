@@ -26,6 +26,11 @@ def _file(name: str) -> str:
     return f"{ANNOTATIONS}/{name}.json"
 
 
+def is_collection(root: Path) -> bool:
+    """Whether it looks like one. A COCO dataset from elsewhere may have a train.json too."""
+    return (root / _file(SPARE)).exists()
+
+
 def create(root: Path) -> None:
     """Make `root` a collected dataset, unless it is one. A folder of anything else is refused."""
     if not root.is_file():
@@ -97,6 +102,11 @@ class Collection:
 
     def add(self, entry: Entry) -> None:
         self._files[entry.split].entries.append(entry)
+
+    def move(self, entry: Entry, split: str) -> None:
+        self._files[entry.split].entries.remove(entry)
+        entry.split = split
+        self.add(entry)
 
     def remove(self, entry: Entry, reason: str) -> None:
         """Its pictures and labels go to the trash."""

@@ -108,7 +108,14 @@ class Journal:
     def _record(self, index: int) -> Path:
         return self._folder / f"{index:07}{PENDING_SUFFIX}"
 
-    def add(self, frame: Frame, index: int, filter: str, objects: list[TrackAnnotation]) -> None:
+    def add(
+        self,
+        frame: Frame,
+        index: int,
+        filter: str,
+        objects: list[TrackAnnotation],
+        heading: float | None = None,
+    ) -> None:
         """A frame that is already there is left as it is."""
         file = picture_file(self.name, index)
         if self._record(index).exists() and (self.root / file).exists():
@@ -116,6 +123,7 @@ class Journal:
         image = image_fields(frame, file)
         # Captures of one recording share the first part of their names.
         image |= {"capture": self.name.partition("-")[0], "frame": index, "seconds": frame.seconds}
+        image |= {} if heading is None else {"heading": round(heading, 1)}
         self.save(PendingSample(image=image, filter=filter, objects=objects))
         write_pictures(frame, self.root, file)
 

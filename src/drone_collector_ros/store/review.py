@@ -1,97 +1,140 @@
-"""Looking through a collected dataset's samples, with labels or not yet, and removing bad ones."""
+"""Looking through a collected dataset's frames: with labels, waiting for them, or dropped."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import json
+import math
+import statistics
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from natsort import natsorted
 
-from drone_collector_ros.store.coco_file import Fields
-from drone_collector_ros.store.collection import Collection, editing
-from drone_collector_ros.store.journal import PendingSample, read_pending
-from drone_collector_ros.store.trash import discard
-from roomsight_core.datasets.collected import PENDING, PENDING_SUFFIX
+from drone_collector_ros.store.coco_file import Entry, Fields, Instance
+from drone_collector_ros.store.collection import Collection, dataset_lock
+from drone_collector_ros.store.journal import read_pending
+from drone_collector_ros.store.transaction import TRASH
+from roomsight_core.datasets.collected import IMAGES, PENDING, PENDING_SUFFIX
 from roomsight_core.types.errors import InputError
 
-REMOVED = "removed by the user"
+NOT_REFINED, DROPPED = "not refined", "dropped"
+"""In place of a split."""
+DROP_REASONS = {"lost", "doubtful", "blurred", "ambiguous"}
+NEIGHBOURS, AREA_JUMP = 2, 1.6  # on each side; times their middle area: a label to look at
 
 
-@dataclass(frozen=True)
+class Label(NamedTuple):
+    name: str
+    box: list[float]
+    capture: str = ""
+    segmentation: Any = None
+
+
+@dataclass
 class Listed:
     file: str
     """The untouched picture, from the dataset's folder."""
     size: tuple[int, int]
-    boxes: list[tuple[str, list[float]]]
+    labels: list[Label]
     split: str
     record: Path | None = None
+    heading: float | None = None
+    """The drone's, in degrees."""
+    doubt: str = ""
+    """Why it is worth a look."""
+
+
+def capture_of(entry: Entry, instance: Instance) -> str:
+    """Its name, as `label` gives it."""
+    return str(instance.fields.get("track") or Path(entry.file).parent.name).partition(":")[0]
 
 
 def samples(root: Path) -> list[Listed]:
     """The newest first."""
-    with editing(root) as collection:
-        return _listed(collection)[::-1]
+    with dataset_lock(root):
+        return (_labelled(Collection(root)) + pending(root))[::-1]
 
 
-def _listed(collection: Collection) -> list[Listed]:
+def _listed(image: Fields, labels: list[Label], split: str, record: Path | None = None) -> Listed:
+    size = image.get("width", 1), image.get("height", 1)
+    return Listed(image["file_name"], size, labels, split, record, image.get("heading"))
+
+
+def _labelled(collection: Collection) -> list[Listed]:
     entries, listed = collection.entries, []
     splits = {entry.image.get("untouched_file_name"): entry.split for entry in entries}
-    by_age = [
-        Path(each.file).parent
+    folders = [
+        each.file.rpartition("/")[0]
         for each in natsorted(entries, key=lambda each: str(each.image["id"]))
     ]
-    ages = {folder: age for age, folder in enumerate(dict.fromkeys(by_age))}
-    for entry in sorted(entries, key=lambda each: (ages[Path(each.file).parent], each.file)):
+    ages = {folder: age for age, folder in enumerate(dict.fromkeys(folders))}
+    for entry in sorted(entries, key=lambda each: (ages[each.file.rpartition("/")[0]], each.file)):
         if "filter" not in entry.image:
-            boxes = [(each.name, each.box.tolist()) for each in entry.objects]
-            size = entry.image.get("width", 1), entry.image.get("height", 1)
-            listed.append(Listed(entry.file, size, boxes, splits.get(entry.file, entry.split)))
-    for record in sorted((collection.root / PENDING).glob(f"[!.]*/*{PENDING_SUFFIX}")):
-        pending = read_pending(record)
-        boxes = [(each.name, each.box) for each in pending.objects if each.sure]
-        size = pending.image["width"], pending.image["height"]
-        if (collection.root / pending.image["file_name"]).exists():
-            listed.append(Listed(pending.image["file_name"], size, boxes, "not refined", record))
+            labels = [
+                Label(
+                    each.name,
+                    each.box.tolist(),
+                    capture_of(entry, each),
+                    each.fields.get("segmentation"),
+                )
+                for each in entry.objects
+            ]
+            listed.append(_listed(entry.image, labels, splits.get(entry.file, entry.split)))
+    _mark_doubts(listed)
+    return listed
+
+
+def _mark_doubts(listed: list[Listed]) -> None:
+    tracks = defaultdict(list)
+    for sample in listed:
+        for name, (x1, y1, x2, y2), capture, _ in sample.labels:
+            tracks[capture, name].append((sample, (x2 - x1) * (y2 - y1) / math.prod(sample.size)))
+    for track in (each for each in tracks.values() if len(each) > 2 * NEIGHBOURS):
+        for place, (sample, area) in enumerate(track):
+            usual = statistics.median(
+                each for _, each in track[max(0, place - NEIGHBOURS) : place + NEIGHBOURS + 1]
+            )
+            if not usual / AREA_JUMP <= area <= usual * AREA_JUMP:
+                sample.doubt = f"{'larger' if area > usual else 'smaller'} than its neighbours"
+
+
+def pending(root: Path) -> list[Listed]:
+    listed = []
+    for record in sorted((root / PENDING).glob(f"[!.]*/*{PENDING_SUFFIX}")):
+        sample = read_pending(record)
+        labels = [
+            Label(each.name, each.box, record.parent.name) for each in sample.objects if each.sure
+        ]
+        if (root / sample.image["file_name"]).exists():
+            listed.append(_listed(sample.image, labels, NOT_REFINED, record))
+    return listed
+
+
+def dropped(root: Path) -> list[Listed]:
+    """The frames in the trash that labelling gave no label. A user may still draw one."""
+    listed = []
+    for record in sorted((root / TRASH).glob("*/*.json")):
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            content, picture = json.loads(record.read_bytes()), record.with_suffix(".jpg")
+            if {*content["reason"].split(", ")} <= DROP_REASONS and picture.is_file():
+                sample = _listed(
+                    content["image"] | {"file_name": picture.relative_to(root).as_posix()},
+                    [],
+                    DROPPED,
+                    record,
+                )
+                listed.append(replace(sample, doubt=content["reason"]))
     return listed
 
 
 def picture_path(root: Path, file: str) -> Path:
     path = (root / file).resolve()
-    if not path.is_relative_to((root / "images").resolve()) or not path.is_file():
+    if (
+        not any(path.is_relative_to((root / each).resolve()) for each in (IMAGES, TRASH))
+        or not path.is_file()
+    ):
         raise InputError(f"there is no sample {file!r}")
     return path
-
-
-def delete(root: Path, file: str) -> None:
-    """To the trash, with its filtered picture and its depth."""
-    with editing(root) as collection:
-        entries = [
-            each
-            for each in collection.entries
-            if file in (each.file, each.image.get("untouched_file_name"))
-        ]
-        records = [each.record for each in _listed(collection) if each.file == file and each.record]
-        if not entries and not records:
-            raise InputError(f"there is no sample {file!r}")
-        for entry in entries:
-            collection.remove(entry, REMOVED)
-        for record in records:
-            pending = read_pending(record)
-            collection.changes.delete(record.relative_to(root).as_posix())
-            if not entries:
-                discard(
-                    collection.changes,
-                    pending.image,
-                    REMOVED,
-                    [each.model_dump() for each in pending.objects],
-                    _copy_in_use(collection, pending),
-                )
-
-
-def _copy_in_use(collection: Collection, pending: PendingSample) -> Fields | None:
-    """The same frame, from another capture of its recording."""
-    place = pending.image["capture"], pending.index
-    images = (entry.image for entry in collection.entries if "filter" not in entry.image)
-    return next(
-        (each for each in images if (each.get("capture"), each.get("frame")) == place), None
-    )

@@ -26,6 +26,13 @@ class Transaction:
         self.root = root
         self._contents: dict[str, bytes] = {}
         self._moves: dict[str, str | None] = {}
+        self.trashed: dict[str, str] = {}
+        """Where in the trash each picture goes."""
+
+    @property
+    def files(self) -> list[str]:
+        """Those that will be written, moved or deleted."""
+        return [*self._contents, *self._moves]
 
     def write(self, file: str, content: bytes) -> None:
         self._contents[file] = content

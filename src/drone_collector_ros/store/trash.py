@@ -39,6 +39,7 @@ def discard(
         return
     place = root / TRASH / Path(files[0]).relative_to(IMAGES)
     name = (unused(place) if place.exists() else place).relative_to(root)
+    changes.trashed[files[0]] = str(name)
     for file, target in zip(files, [str(name), depth_file(str(name))], strict=True):
         changes.move(file, target)
     record = {"reason": reason, "image": image, "labels": labels}
@@ -60,3 +61,18 @@ def take_back(changes: Transaction, file: str, content: bytes) -> None:
             name = copy.relative_to(changes.root)
             for each in (str(name), depth_file(str(name)), str(name.with_suffix(".json"))):
                 changes.delete(each)
+
+
+def restore(changes: Transaction, file: str, place: str | None) -> bool:
+    """Bring a picture back as `file`, from `place` or any copy. Returns whether it could."""
+    root = changes.root
+    if (root / file).exists():
+        return True
+    copies = [root / (place or file), *copies_in_trash(root, file)]
+    if not (found := next((each for each in copies if each.is_file()), None)):
+        return False
+    name = found.relative_to(root)
+    changes.move(str(name), file)
+    changes.move(depth_file(str(name)), depth_file(file))
+    changes.delete(str(name.with_suffix(".json")))
+    return True

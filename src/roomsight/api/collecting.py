@@ -165,20 +165,28 @@ def label(
     recording = recordings.Recording(
         as_path(source), topic, first, last, every, interval, parse_rates(_rates_text(filters))
     )
-    opened = None
+    segmenter = refining.segmenter(as_path(sam) if sam else None, device) if refine else None
     if box is not None and len(box):
         drawn = _drawn(box, name)
-    else:
-        from drone_collector_ros.console.box_prompt import ask_for_boxes
+        return LabelResult(**recordings.label(recording, drawn, root, segmenter, _learner(device)))
 
-        suggested = name if isinstance(name, str) else next(iter(name or ()), "")
-        opened = recording.open()
-        drawn, rates = ask_for_boxes(opened[1], root, recording.rates, suggested, browser)
-        recording.rates.update(rates)
-    segmenter = refining.segmenter(as_path(sam) if sam else None, device) if refine else None
-    return LabelResult(
-        **recordings.label(recording, drawn, root, segmenter, opened, _learner(device))
+    from roomsight.api.serving import label_in_browser
+    from roomsight.app.state import Chosen
+
+    recording.open()
+    suggested = name if isinstance(name, str) else next(iter(name or ()), "")
+    chosen = Chosen(
+        path=str(recording.path.resolve()), name=recording.path.name, topic=topic, index=first
     )
+    options = {
+        "every": every,
+        "interval": interval,
+        "last": last,
+        "filters": filters,
+        "refine": refine,
+        "sam": sam,
+    }
+    return label_in_browser(root, chosen, suggested, options, browser, device)
 
 
 @library_call

@@ -7,9 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from drone_collector_ros.store.collection import is_collection
+from drone_collector_ros.store.edits import add_rejection
 from roomsight.api.calls import StrPath, as_path, library_call
 from roomsight.api.detection import Detection
-from roomsight_core.datasets.rejections import write_rejection
+from roomsight_core.datasets.rejections import rejection_files
+from roomsight_core.io.atomic import write_atomic
 from roomsight_core.io.images import read_image
 from roomsight_core.types.boxes import as_boxes, clip, sizes
 from roomsight_core.types.detections import Detections
@@ -38,4 +41,10 @@ def reject(
     inside = clip(as_boxes(box), rgb.shape[1], len(rgb))
     if not (sizes(inside) >= 1).all():
         raise InputError(f"the box {box} is not in this {rgb.shape[1]}x{len(rgb)} picture")
-    return write_rejection(root, rgb, inside[0], name)
+    files = rejection_files(rgb, inside[0], name)
+    if is_collection(root):
+        add_rejection(root, files, name)
+    else:
+        for file, content in files.items():
+            write_atomic(root / file, content)
+    return root / next(iter(files))

@@ -41,6 +41,13 @@ class ObjectRecord(Record):
     covariance: list[list[float]]
 
 
+def objects_table(objects: list[ObjectRecord]) -> Table | str:
+    rows = [[each.id, each.name, each.state, *each.position, each.confidence] for each in objects]
+    return (
+        Table(["id", "name", "state", "x", "y", "z", "confidence"], rows) if rows else "No objects."
+    )
+
+
 class MapResult(Result):
     frame: str
     objects: list[ObjectRecord]
@@ -50,15 +57,7 @@ class MapResult(Result):
     report: str
 
     def _parts(self) -> Iterator[str | Table]:
-        rows = [
-            [each.id, each.name, each.state, *each.position, each.confidence]
-            for each in self.objects
-        ]
-        yield (
-            Table(["id", "name", "state", "x", "y", "z", "confidence"], rows)
-            if rows
-            else "No objects."
-        )
+        yield objects_table(self.objects)
         yield f"Wrote {self.map} from {self.frames} frames. See it at {self.report}"
 
 

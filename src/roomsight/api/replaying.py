@@ -10,7 +10,7 @@ from pydantic import Field, PositiveInt
 from roomsight.api.calls import StrPath, as_path, as_paths, library_call
 from roomsight.api.evaluation import Metrics, metrics_table
 from roomsight.api.results import Record, Result
-from roomsight.report.page import check_report_path, write_report
+from roomsight.report.page import REPORT, write_report
 from roomsight.report.runs import run_models
 from roomsight_core.io.bags.reading import Bag
 from roomsight_core.types.errors import argument
@@ -80,7 +80,7 @@ def replay(
     `expect` is the one class that every frame shows. `report` is an .html file to write.
     """
     if report:
-        check_report_path(as_path(report))
+        REPORT.check(as_path(report))
     recording = Bag(as_path(bag), topic)
     runs = run_models(as_paths(model), recording, fps, loop, expect)
     if report:

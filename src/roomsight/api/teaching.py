@@ -3,21 +3,19 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from pydantic import Field
 
-from drone_collector_ros.labelling import refining
-from drone_collector_ros.labelling.propagation import mask_in_box
 from instance_detector_ros.model import BACKBONE_FILE, HEAD_FILE, KIND, TaughtCard
 from instance_detector_ros.teaching.store import FOLDER
 from roomsight.api.calls import Classes, StrPath, as_class_map, as_path, as_paths, library_call
 from roomsight.api.detector import Detector
 from roomsight.api.results import Result
+from roomsight.api.segmenting import box_segmenter
 from roomsight.api.trust import (
     Trust,
     has_independent_test,
@@ -28,13 +26,11 @@ from roomsight_core.datasets.footage import sample_footage
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.inference.card import CARD_FILE, Card
 from roomsight_core.io.atomic import claimed, staged
-from roomsight_core.types.boxes import iou
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.ground_truth import UNLABELLED
 from roomsight_core.types.table import Table
 from roomsight_core.utils.logs import warn
 
-MIN_MASK_FIT = 0.3  # IoU with its box, which may include hidden parts
 ROOM_FRAMES = 48  # evenly spaced, over all sources
 ROOM_SIDE = 1024  # pixels
 HELD_ROOM = 0.15  # the end of each source, kept for counting false detections
@@ -64,19 +60,6 @@ def _check_out(out: Path) -> None:
         raise InputError(
             f"{out}: holds something other than a taught model; choose another {argument('out')}"
         )
-
-
-def _segmenter(sam: StrPath | None, device: str) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
-    load = refining.segmenter(as_path(sam) if sam else None, device)
-
-    def segment(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
-        """Within the box; all of it, if SAM finds nothing that fits."""
-        found, inside = mask_in_box(load(), rgb, box), np.zeros(rgb.shape[:2], np.uint8)
-        x1, y1, x2, y2 = (box + np.array([0, 0, 0.99, 0.99])).astype(int)
-        inside[y1:y2, x1:x2] = 1
-        return found.mask * inside if iou(found.box, box) > MIN_MASK_FIT else inside
-
-    return segment
 
 
 @library_call
@@ -131,9 +114,9 @@ def teach(
             },
         )
         with staged(folder, partial(_check_out, folder)) as fresh:
-            Teacher(fresh, folder, _segmenter(sam, device), device, seed).teach(
-                card, samples, footage.seen
-            )
+            Teacher(
+                fresh, folder, box_segmenter(as_path(sam) if sam else None, device), device, seed
+            ).teach(card, samples, footage.seen)
             card.write(fresh)
     false = (
         held_out_false_detections(Detector(folder, device=device), footage)

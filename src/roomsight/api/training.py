@@ -60,8 +60,8 @@ def train(
 ) -> TrainResult:
     """Train, export and score a `dunet`, `gp-faster` or `dgp-faster` model in the folder `out`.
 
-    It fits for `minutes` or `steps`, whichever ends first; 5 minutes if neither is given. Call it
-    again to resume after an interruption. `room` is photos, a video or a bag of the robot's rooms,
+    It fits for `minutes` or `steps`, whichever ends first; with neither, for the steps that the
+    data needs. Call it again to resume after an interruption. `room` is footage of the rooms,
     which a taught detector labels first. `background` is the same, but known to show no object.
     `set` changes the preset, as in `{"long_side": 640}`. Under `torchrun`, every process but the
     first exits when fitting ends.

@@ -8,7 +8,7 @@ import typer
 from typer import Argument, Option
 
 import roomsight
-from roomsight.cli.options import Device, Json, SamFolder, Topic
+from roomsight.cli.options import Browser, Device, Json, SamFolder, Topic
 from roomsight.cli.terminal import show
 
 app = typer.Typer()
@@ -22,7 +22,6 @@ Filters = Annotated[
         "The filters: brightness, contrast, rotation, flip, shadow, background, colour, none."
     ),
 ]
-Browser = Annotated[bool, Option(help="Open the console in a browser, if there is a screen.")]
 
 
 @app.command()
@@ -65,7 +64,7 @@ def collect(
 
 @app.command()
 def label(
-    source: Annotated[Path, Argument(help="A video, a bag, or a folder of frames.")],
+    source: Annotated[Path, Argument(help="A video, a bag, a photo or a folder of them.")],
     out: Out,
     box: Annotated[
         list[str] | None,
@@ -86,7 +85,7 @@ def label(
     device: Device = "auto",
     as_json: Json = False,
 ) -> None:
-    """Make a dataset from one box on a video's first frame. Repeat it to resume after a kill."""
+    """Make a dataset from one box on one frame or photo. Repeat it to resume after a kill."""
     result = roomsight.label(
         source,
         out,

@@ -8,9 +8,10 @@ import typer
 from typer import Argument, Option
 
 import roomsight
-from roomsight.cli import collecting
+from roomsight.cli import collecting, datasets
 from roomsight.cli.options import (
     Background,
+    Browser,
     Classes,
     Dataset,
     Device,
@@ -32,32 +33,47 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-dataset_app = typer.Typer(help="Look at a dataset.", no_args_is_help=True)
 bag_app = typer.Typer(help="Make a ROS 2 bag.", no_args_is_help=True)
 app.add_typer(collecting.app)
-app.add_typer(dataset_app, name="dataset")
+app.add_typer(datasets.app, name="dataset")
 app.add_typer(bag_app, name="bag")
 
 
 @app.command()
 def demo(
     out: Annotated[Path, Option(help="Where everything goes.")] = Path("out/demo"),
-    minutes: Annotated[float, Option(help="How long to fit.")] = 2,
+    minutes: Annotated[
+        float | None, Option(help="Train DUNet for this long, in place of teaching.")
+    ] = None,
     objects: Annotated[int, Option(min=1, max=4, help="How many to capture.")] = 3,
     pattern: Annotated[str, Option(help="What to fly at each.")] = "orbit",
     as_json: Json = False,
 ) -> None:
-    """Fly the simulator round three objects, train, and replay another room through the node."""
-    from roomsight.api.demonstration import REPORT
+    """Fly the simulator round three objects, teach them, and find and map them in another room."""
+    from roomsight.api.demonstration import MAP, REPORT
 
     show(roomsight.demo(out=out, minutes=minutes, objects=objects, pattern=pattern), as_json)
-    print(f"The report is at {(out / REPORT).resolve()}", file=sys.stderr if as_json else None)
+    pages = (
+        f"{(out / REPORT).resolve()}, and the map at {(out / MAP).with_suffix('.html').resolve()}"
+    )
+    print(f"The report is at {pages}", file=sys.stderr if as_json else None)
 
 
-@dataset_app.command()
-def info(dataset: Dataset, classes: Classes = None, as_json: Json = False) -> None:
-    """Count images and boxes, and name every problem."""
-    show(roomsight.dataset_info(dataset, classes=classes), as_json)
+@app.command("app")
+def serve(
+    dataset: Annotated[Path, Argument(help="A dataset's folder, or a new one.")] = Path("objects"),
+    model: Annotated[
+        Path | None, Option(help="The model to teach; DATASET-model by default.")
+    ] = None,
+    object_map: Annotated[
+        Path | None, Option("--map", help="The map to show; DATASET-map.json by default.")
+    ] = None,
+    port: Annotated[int, Option(min=0, max=65535, help="0 is any free one.")] = 0,
+    browser: Browser = True,
+    device: Device = "auto",
+) -> None:
+    """Label, review, teach, try and correct, in the browser. Ctrl-C ends it."""
+    roomsight.serve(dataset, model=model, map=object_map, port=port, browser=browser, device=device)
 
 
 @app.command()
@@ -96,7 +112,9 @@ def train(
     preset: Annotated[
         str, Option(help="fast; or the papers' own: paper, vgg16, resnet101.")
     ] = "fast",
-    minutes: Annotated[float | None, Option(help="How long to fit; 5 unless --steps.")] = None,
+    minutes: Annotated[
+        float | None, Option(help="How long to fit; by default, for the steps that the data needs.")
+    ] = None,
     steps: Annotated[int | None, Option(help="How many steps to fit.")] = None,
     room: Room = None,
     background: Background = None,

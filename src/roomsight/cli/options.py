@@ -32,3 +32,6 @@ Background = Annotated[
     list[Path] | None,
     Option(help="Photos, a video or a bag of the rooms without the objects. Repeatable."),
 ]
+
+
+Browser = Annotated[bool, Option(help="Open the page in a browser, if there is a screen.")]

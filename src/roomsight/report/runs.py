@@ -30,6 +30,8 @@ Truth = dict[int, GroundTruth]
 class Run:
     playback: Playback
     figures: dict[str, Any]
+    truth: Truth | None
+    """In the model's own classes."""
 
 
 def run_models(
@@ -65,7 +67,9 @@ def run_models(
             class_map = ClassMap(card.class_map)
             names = {name for objects in truth.values() for name in objects.names}
             known = {stamp: class_map.apply(objects, names) for stamp, objects in truth.items()}
-        runs.append(Run(playback, figures | quality(playback, card.threshold, known, expect)))
+        runs.append(
+            Run(playback, figures | quality(playback, card.threshold, known, expect), known)
+        )
     return runs
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from roomsight_core.augment.clutter import clutter, paste
 from roomsight_core.augment.cutouts import Cutouts, lay
-from roomsight_core.augment.transforms import GONE, WHOLE, affine, relight, warp, warp_boxes
+from roomsight_core.augment.transforms import GONE, WHOLE, affine, relight, shade, warp, warp_boxes
 from roomsight_core.datasets.examples import Example, TrainingData
 from roomsight_core.types import boxes
 
@@ -20,6 +20,7 @@ EMPTY_SHARE_WITH_BACKGROUNDS = 0.3  # real rooms are worth more of the time than
 ANYWHERE_SHARE = 0.1  # of the others: any part of a photo, not an object in it
 CUT_OUT_SHARE = 0.3  # of objects: shown with only a margin of their photo, over clutter
 DECOY_SHARE = 0.6  # of tiles: given a stranger of the objects' size, where there is room
+SHADED_SHARE = 0.3  # of crops: given a shadow or glare
 TURN_SHARE = 0.5  # of crops: given a random quarter turn
 PLACES_TRIED, MAX_COVERED = 8, 0.1  # for a pasted thing; of any box that it may hide
 # With collected objects, most are pasted, and photos serve more to show the room.
@@ -78,6 +79,8 @@ class Collages:
             rows.append(seen + np.array([left, top, left, top, 0]))
         if rng.random() < 0.2:
             cv2.GaussianBlur(canvas, (5, 5), rng.uniform(0.4, 1.2), dst=canvas)
+        if rng.random() < SHADED_SHARE:
+            shade(rng, canvas)
         relight(rng, canvas)
         return np.concatenate(rows, dtype=np.float32)
 

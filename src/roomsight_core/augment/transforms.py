@@ -8,6 +8,7 @@ import numpy as np
 from roomsight_core.types import boxes
 
 WHOLE, GONE = 0.6, 0.15  # an object cut to between these shares is neither wanted nor wrong
+GLARE_SHARE = 0.4  # of `shade`'s patches
 MAX_GAIN = 0.2  # as a logarithm; more would bleach the print off pale objects
 
 
@@ -47,3 +48,18 @@ def relight(rng: np.random.Generator, rgb: np.ndarray) -> None:
     gain = np.exp(min(rng.normal(-0.05, 0.22), MAX_GAIN) + rng.normal(0, 0.06, 3))
     table = (255 * (levels * gain + rng.normal(0, 0.03)).clip(0, 1)).astype(np.uint8)
     cv2.LUT(rgb, table[None], dst=rgb)
+
+
+def shade(rng: np.random.Generator, rgb: np.ndarray) -> None:
+    """A deep shadow or a patch of glare, in place, with an edge that is nearly sharp."""
+    side = len(rgb) // 4
+    region = np.zeros((side, side), np.uint8)
+    corners = cv2.convexHull(rng.integers(-side // 4, side + side // 4, (4, 2), np.int32))
+    cv2.fillConvexPoly(region, corners, (255,))
+    weight = cv2.cvtColor(
+        cv2.resize(cv2.blur(region, (2, 2)), rgb.shape[1::-1]), cv2.COLOR_GRAY2RGB
+    )
+    if rng.random() < GLARE_SHARE:
+        cv2.add(rgb, cv2.multiply(~rgb, weight, scale=rng.uniform(0.3, 0.75) / 255), dst=rgb)
+    else:
+        cv2.subtract(rgb, cv2.multiply(rgb, weight, scale=rng.uniform(0.4, 0.8) / 255), dst=rgb)

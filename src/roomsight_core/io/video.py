@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 
 from roomsight_core.io.atomic import staged
-from roomsight_core.io.images import MAX_PIXELS
+from roomsight_core.io.images import MAX_PIXELS, scaled_size
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.types.frame import Frame
 
@@ -30,7 +30,7 @@ TURNS = {1: cv2.ROTATE_90_COUNTERCLOCKWISE, 2: cv2.ROTATE_180, 3: cv2.ROTATE_90_
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[av.VideoStream]:
+def opened_video(path: Path) -> Iterator[av.VideoStream]:
     try:
         # A playlist file must not be able to send FFmpeg to the network.
         with av.open(
@@ -53,42 +53,49 @@ def _check_size(path: Path, width: int, height: int) -> None:
         raise InputError(f"{path}: over the limit of {MAX_PIXELS // 10**6} megapixels")
 
 
-def _sdr_frames(stream: av.VideoStream) -> Iterator[av.VideoFrame]:
-    graph = None
-    for frame in stream.container.decode(stream):  # type: ignore[attr-defined]
-        if frame.color_trc not in HDR_TRANSFERS:
-            yield frame
-            continue
-        if graph is None:
-            graph = av.filter.Graph()
-            steps = (
-                graph.add("scale", TO_SDR),
-                graph.add("format", "rgb24"),
-                graph.add("buffersink"),
-            )
-            graph.link_nodes(graph.add_buffer(template=stream), *steps).configure()
-        graph.vpush(frame)
-        yield graph.vpull()
+class Converter:
+    """From decoded frames to upright, 8-bit RGB, no larger than `long_side`."""
+
+    def __init__(self, stream: av.VideoStream, long_side: int | None = None) -> None:
+        self._stream, self._long_side = stream, long_side
+        self._graph: av.filter.Graph | None = None
+
+    def __call__(self, frame: av.VideoFrame) -> np.ndarray:
+        turns, size = round(frame.rotation / 90) % 4, dict[str, Any]()
+        if self._long_side and self._long_side < max(frame.width, frame.height):
+            size["width"], size["height"] = scaled_size(frame.width, frame.height, self._long_side)
+        if frame.color_trc in HDR_TRANSFERS:
+            if self._graph is None:
+                self._graph = graph = av.filter.Graph()
+                scale = ":".join([*(f"{name}={value}" for name, value in size.items()), TO_SDR])
+                steps = (
+                    graph.add("scale", scale),
+                    graph.add("format", "rgb24"),
+                    graph.add("buffersink"),
+                )
+                graph.link_nodes(graph.add_buffer(template=self._stream), *steps).configure()
+            self._graph.vpush(frame)
+            frame = self._graph.vpull()
+        rgb: np.ndarray = frame.to_ndarray(format="rgb24", **size)
+        return cv2.rotate(rgb, TURNS[turns]) if turns else rgb
 
 
 def frame_rate(path: Path) -> Fraction:
-    with _opened(path) as stream:
+    with opened_video(path) as stream:
         return (stream.average_rate or DEFAULT_FPS).limit_denominator(1001)
 
 
 def read_video(path: Path) -> Iterator[Frame]:
     """Upright, as a player would show it."""
-    with _opened(path) as stream:
+    with opened_video(path) as stream:
         stream.thread_type = "AUTO"
         rate, start = stream.average_rate or DEFAULT_FPS, None
-        for index, frame in enumerate(_sdr_frames(stream)):
+        convert = Converter(stream)
+        for index, frame in enumerate(stream.container.decode(stream)):  # type: ignore[attr-defined]
             _check_size(path, frame.width, frame.height)
             time = float(index / rate) if frame.time is None else frame.time
             start = time if start is None else start
-            rgb: np.ndarray = frame.to_ndarray(format="rgb24")
-            if turns := round(frame.rotation / 90) % 4:
-                rgb = cv2.rotate(rgb, TURNS[turns])
-            yield Frame(rgb, f"{path}#{index}", seconds=time - start)
+            yield Frame(convert(frame), f"{path}#{index}", seconds=time - start)
 
 
 def write_video(pictures: Iterable[np.ndarray], path: Path, rate: Fraction) -> None:

@@ -96,14 +96,14 @@ def score(truths: Sequence[GroundTruth], found: Sequence[Detections]) -> Scores:
     """Score each image's detections against its true boxes."""
     if len(truths) != len(found):
         raise ValueError(f"{len(truths)} images have truth but {len(found)} have detections")
-    found = [_judged(truth, each) for truth, each in zip(truths, found, strict=True)]
+    found = [judged(truth, each) for truth, each in zip(truths, found, strict=True)]
     wanted = _by_class((truth.boxes, ~truth.difficult, truth.names) for truth in truths)
     answers = _by_class((each.boxes, each.scores, each.names) for each in found)
     names = sorted({*wanted, *answers})
     return Scores({name: _class_scores(wanted[name], answers[name]) for name in names})
 
 
-def _judged(truth: GroundTruth, found: Detections) -> Detections:
+def judged(truth: GroundTruth, found: Detections) -> Detections:
     """A class that is not fully labelled in a picture is judged only on its labelled objects."""
     if truth.exhaustive is None:
         return found

@@ -7,8 +7,6 @@ from dataclasses import dataclass
 
 from roomsight_core.types.errors import InputError, argument
 
-DEFAULT_MINUTES = 5.0
-
 
 @dataclass(frozen=True)
 class Budget:
@@ -21,8 +19,10 @@ class Budget:
         for name, value in (("minutes", self.minutes), ("steps", self.steps)):
             if value is not None and not 0 < value < math.inf:
                 raise InputError(f"{argument(name)} must be above 0, not {value}")
-        if self.minutes is None and self.steps is None:
-            object.__setattr__(self, "minutes", DEFAULT_MINUTES)
+
+    def or_steps(self, steps: int) -> Budget:
+        """Those steps, if neither was given."""
+        return self if self.minutes or self.steps else Budget(steps=steps)
 
     def progress(self, step: int, seconds: float) -> float:
         return max(step / (self.steps or math.inf), seconds / 60 / (self.minutes or math.inf))

@@ -9,10 +9,10 @@ from contextlib import closing
 import numpy as np
 import torch
 
-from roomsight_core.pretrained.device import has_bf16
 from roomsight_core.training.budget import Budget
 from roomsight_core.training.checkpoint import Checkpoint, History
 from roomsight_core.training.distributed import ProcessGroup
+from roomsight_core.training.gradients import Gradients
 from roomsight_core.training.recipe import Recipe
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.utils.logs import Progress, logger
@@ -43,26 +43,20 @@ def fit(
     history = checkpoint.restore(network, optimizers, group)
     if history.step and group.is_main_process:
         logger.info(f"Resuming at step {history.step}, {history.seconds:.0f} s in.")
-    weights = [weight for weight in network.parameters() if weight.requires_grad]
-    bf16 = has_bf16(device)
     start, validating = time.monotonic() - history.seconds, 0.0
     next_save, last_sound = history.seconds + CHECKPOINT_SECONDS, history.step
     recent: list[dict[str, float]] = []
     network.train()
-    losses = group.synchronized(_Losses(recipe))
-    with closing(Progress("Training")) as display:
+    with closing(Progress("Training")) as display, closing(Gradients(recipe, group)) as gradients:
         while (progress := budget.progress(history.step, history.seconds)) < 1:
             for optimizer, rates in zip(optimizers, peaks, strict=True):
                 for settings, peak in zip(optimizer.param_groups, rates, strict=True):
                     settings["lr"] = peak * recipe.rate(history.step, progress)
-            # Each step has its own seed, so that a resumed run draws what an unbroken one would.
-            rng = np.random.default_rng([seed, history.step, group.rank])
-            torch.default_generator.manual_seed(int(rng.integers(2**63)))
-            with torch.autocast(device.type, torch.bfloat16, enabled=bf16):
-                terms = losses(rng, device)
-            torch.stack(list(terms.values())).sum().backward()
+            terms = gradients(seed, history.step)
             seconds = group.main_clock(time.monotonic() - start)
-            if torch.nn.utils.clip_grad_norm_(weights, MAX_GRADIENT_NORM, foreach=True).isfinite():
+            if torch.nn.utils.clip_grad_norm_(
+                gradients.weights, MAX_GRADIENT_NORM, foreach=True
+            ).isfinite():
                 for optimizer in optimizers:
                     optimizer.step()
                 last_sound = history.step
@@ -100,17 +94,6 @@ def fit(
         checkpoint.save(network, optimizers, history)
     network.eval()
     return history
-
-
-class _Losses(torch.nn.Module):
-    """DistributedDataParallel needs each step to go through one `forward`."""
-
-    def __init__(self, recipe: Recipe) -> None:
-        super().__init__()
-        self.network, self._losses = recipe.network, recipe.losses
-
-    def forward(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
-        return self._losses(rng, device)
 
 
 def _report(display: Progress, history: History, progress: float) -> None:

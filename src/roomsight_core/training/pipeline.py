@@ -125,7 +125,14 @@ def _train(
         f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {place}."
     )
     checkpoint = Checkpoint(job.checkpoint, json.dumps([card.model_dump(), settings]))
-    history = fit(recipe, job.budget, job.seed, group, checkpoint, validate)
+    history = fit(
+        recipe,
+        job.budget.or_steps(recipe.steps_needed(data)),
+        job.seed,
+        group,
+        checkpoint,
+        validate,
+    )
     if not group.is_main_process:
         return None
 

@@ -14,6 +14,8 @@ from torch import nn
 from roomsight_core.datasets.examples import TrainingData
 from roomsight_core.inference.input_size import InputSize
 
+MIN_STEPS, STEPS_AN_EXAMPLE = 2000, 6
+
 
 class Settings(BaseModel):
     """What the user can change in a preset."""
@@ -45,6 +47,15 @@ class Recipe(ABC):
     @abstractmethod
     def prepare(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
         """Build `network`, and whatever draws its batches."""
+
+    def steps_needed(self, data: TrainingData) -> int:
+        """With no budget given."""
+        return max(MIN_STEPS, STEPS_AN_EXAMPLE * len(data.examples))
+
+    def shards(self) -> list[Recipe]:
+        """Copies that share the weights and each draw a part of the batch, to run side by side on
+        a CPU. A small network gains little from several threads within one operation."""
+        return [self]
 
     @abstractmethod
     def optimizers(self) -> list[torch.optim.Optimizer]:

@@ -191,20 +191,20 @@ def test_a_looping_bag_of_3_mb_frames_gives_the_same_second_pass(model, photo, t
         assert not {each.id for each in second.detections} & {each.id for each in third.detections}
 
 
-def test_a_slow_model_takes_the_newest_frame(model, photo, monkeypatch):
+def test_a_slow_model_answers_every_frame_from_a_recent_pass(model, photo, monkeypatch):
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "support"), prepend=":")
     with detector_node("slow_node", model=str(model)) as peer, peer.publisher() as camera:
-        message, sent, ages = image_message(photo), {}, []
-        peer.ask(camera, message)
-        peer.node.create_subscription(
-            Detection2DArray,
-            "detections",
-            lambda array: ages.append(len(sent) - sent.get(array.header.stamp.sec, len(sent))),
-            10,
-        )
-        while len(ages) < 8:
-            sent[peer.stamp(message)] = len(sent)
+        own = peer.ask(camera, image_message(photo)).detections
+        own = own or peer.until(lambda: peer.ask(camera, image_message(photo)).detections)
+        stamps = []
+        for shift in range(60):
+            stamps.append(peer.stamp(message := image_message(np.roll(photo, shift // 3, 1))))
             camera.publish(message)
             time.sleep(1 / 30)
-    # In frames, of which an inference lasts six.
-    assert np.median(ages) >= 5 and max(ages) < 12
+        last = peer.until(lambda: peer.answers.get(stamps[-1])).detections
+        peer.until(lambda: int(peer.value("carried")) > 40)
+        # An inference lasts 200 ms, so a backlog would be many seconds old.
+        assert 200 <= float(peer.value("pass_age_ms")) < 1000
+    assert sum(stamp in peer.answers for stamp in stamps) >= 57
+    (moved,) = (each for each in last if each.id == own[0].id)
+    assert moved.bbox.center.position.x - own[0].bbox.center.position.x == pytest.approx(19, abs=4)

@@ -1,46 +1,26 @@
 """The console in headless Chromium, against the real commands."""
 
-import http.client
 import json
-import os
 import re
-import shutil
 import signal
-import subprocess
-from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
-from commands import command
+from browser import MARKUP, drag, opened, status_of
 from drone_collector_ros.store import review
 from drone_collector_ros.store.journal import read_pending
-from roomsight_core.io.video import DEFAULT_FPS, write_video
 from roomsight_core.messages.camera_info import camera_info_message
 from roomsight_core.messages.images import image_message
 from roomsight_core.messages.serialization import header, serialize
 from roomsight_core.scene import captures
 from roomsight_core.scene.room import furnish, products
 
-CHROMIUM = (
-    shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
-)
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-component-update", "--disable-sync"]
-MARKUP = '<img src=x onerror="document.title=1"> é/ü'
 FAKE_PAD = """const buttons = Array.from({length: 17}, () => ({}));
 window.pad = {mapping: "standard", axes: [0, 0, 0, 0], buttons};
 navigator.getGamepads = () => [window.pad];"""
-
-pytestmark = pytest.mark.skipif(not CHROMIUM and "CI" not in os.environ, reason="needs Chromium")
-expect.set_options(timeout=30_000)
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=QUIET)
 
 
 @pytest.fixture(scope="module")
@@ -49,26 +29,9 @@ def frames():
     return list(captures.orbit(room, "tea tin", 20, laps=0.04))
 
 
-@contextmanager
 def console(browser, *arguments):
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command(*arguments, "--no-browser", "--json"), **pipes) as process:
-        try:
-            url = next(line for line in process.stderr if "console is at" in line).split()[-1]
-            page, errors, hosts = (
-                browser.new_page(viewport={"width": 1300, "height": 860}),
-                [],
-                set(),
-            )
-            page.on("pageerror", lambda error: errors.append(error))
-            page.on("request", lambda request: hosts.add(urlsplit(request.url).netloc))
-            page.add_init_script(FAKE_PAD)
-            page.goto(url)
-            yield page, process
-            assert not errors and hosts == {urlsplit(url).netloc}
-            page.close()
-        finally:
-            process.kill()
+    viewport = {"width": 1300, "height": 860}
+    return opened(browser, *arguments, "--json", viewport=viewport, script=FAKE_PAD)
 
 
 def draw(page, box, size, name, presses=1):
@@ -79,10 +42,7 @@ def draw(page, box, size, name, presses=1):
         area["x"],
         area["y"],
     ]
-    page.mouse.move(*corners[0])
-    page.mouse.down()
-    page.mouse.move(*corners[1], steps=3)
-    page.mouse.up()
+    drag(page, corners)
     page.keyboard.type(name)
     if presses == 1:
         page.keyboard.press("Enter")
@@ -91,15 +51,6 @@ def draw(page, box, size, name, presses=1):
     expect(page.locator("#targets li").last).to_contain_text(
         f"{name}: tracking" if presses == 1 else name
     )
-
-
-def status_of(url, path, **headers):
-    connection = http.client.HTTPConnection(urlsplit(url).netloc)
-    upgrade = {"Upgrade": "websocket", "Connection": "Upgrade", "Sec-WebSocket-Version": "13"}
-    connection.request(
-        "GET", path, headers={**upgrade, "Sec-WebSocket-Key": "A" * 22 + "==", **headers}
-    )
-    return connection.getresponse().status
 
 
 def test_flying_drawing_and_reviewing(browser, tmp_path):
@@ -120,10 +71,10 @@ def test_flying_drawing_and_reviewing(browser, tmp_path):
         expect(state).to_have_text("hovering")
         page.uncheck("#use-brightness")
 
-        page.select_option("#pattern", "orbit")
+        page.keyboard.press("Digit4")
         page.keyboard.press("Space", delay=200)
         expect(page.locator("#notice")).to_contain_text("confirm")
-        page.check("#clearance")
+        page.keyboard.press("KeyC")
         page.keyboard.down("Space")
         expect(state).to_have_text("pattern")
         expect(page.locator("#grid figure").nth(3)).to_contain_text(MARKUP)
@@ -143,36 +94,21 @@ def test_flying_drawing_and_reviewing(browser, tmp_path):
         expect(state).to_have_text("landing")
 
         count = len(review.samples(tmp_path))
-        page.locator("#grid button").first.click()
-        expect(page.locator("#count")).to_have_text(f"({count - 1})")
+        expect(page.locator("#count")).to_have_text(f"({count})")
+        page.locator("#grid button").first.dblclick(delay=150)
+        expect(page.locator("#saved")).to_have_text(f"{count - 1} samples saved")
+        assert len(review.samples(tmp_path)) == count - 1
+        page.click("#undo")
+        expect(page.locator("#count")).to_have_text(f"({count})")
+        page.fill("#rate-flip", "-4")
+        page.keyboard.press("Enter")
+        expect(page.locator("#rate-flip")).to_have_value("1")
         assert page.title() == "roomsight console"
         assert "brightness" not in {
             read_pending(each.record).filter for each in review.samples(tmp_path)
         }
         process.send_signal(signal.SIGINT)
         assert json.loads(process.communicate(timeout=15)[0])["saved"] == count
-
-
-def test_label_without_a_box_asks_in_the_browser(browser, frames, tmp_path):
-    write_video((frame.rgb for frame in frames), tmp_path / "a.mp4", DEFAULT_FPS)
-    with console(
-        browser,
-        "label",
-        tmp_path / "a.mp4",
-        "--out",
-        tmp_path / "out",
-        "--no-refine",
-        "--name",
-        "tin",
-    ) as (page, process):
-        expect(page.locator("#land")).to_be_hidden()
-        expect(page.locator("#name")).to_have_value("tin", timeout=3000)
-        draw(page, frames[0].truth.boxes[0], (640, 480), "tin")
-        page.screenshot(path=tmp_path / ".still.png")
-        page.click("#start")
-        rows = json.loads(process.communicate(timeout=30)[0])["frames"]
-    assert rows[0]["box"] == pytest.approx(frames[0].truth.boxes[0], abs=2)
-    assert [row["index"] for row in rows] == [0, 15]
 
 
 def test_a_robots_own_camera_is_captured_with_its_depth(browser, frames, tmp_path):
@@ -236,7 +172,6 @@ def test_the_console_keeps_a_flight_safe_on_a_laptops_screen(browser, tmp_path):
         page.click("#freeze")
         draw(page, [400, 325, 560, 555], (960, 720), "box")
         page.click("#freeze")
-        page.check("#add")
         draw(page, [100, 100, 200, 200], (960, 720), "other", presses=2)
         page.wait_for_timeout(1500)
         check("a doubled box", page.locator("#targets li"), "to_have_count", 2)

@@ -90,6 +90,7 @@ def test_parameters_and_remaps_are_the_running_nodes_own(executable, bag, tmp_pa
         "detector_node": {"model": str(STORED / "format-1")},
         "dunet_node": {"model": str(STORED / "format-1")},
         "gp_detector_node": {"autostart": False},
+        "object_map_node": {"file": str(tmp_path / "map.json")},
     }
     namespace = f"/check_{executable}"
     with (

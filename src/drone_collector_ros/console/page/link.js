@@ -1,7 +1,6 @@
 // The socket to roomsight.
 
-export const token = location.hash.slice(1);
-export const byId = (id) => document.getElementById(id);
+import { token } from "./dom.js";
 
 const listeners = [];
 let socket;
@@ -15,7 +14,7 @@ export function on(key, listener) {
   listeners.push([key, listener]);
 }
 
-function tell(message) {
+export function tell(message) {
   for (const [key, listener] of listeners) if (key in message) listener(message[key], message);
 }
 
@@ -23,11 +22,4 @@ export function connect() {
   socket = new WebSocket(`ws://${location.host}/socket?token=${encodeURIComponent(token)}`);
   socket.onmessage = ({ data }) => tell(data instanceof Blob ? { picture: data } : JSON.parse(data));
   socket.onclose = () => tell({ closed: true });
-}
-
-// Text goes in as text, whatever markup it holds.
-export function element(tag, properties = {}, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
 }

@@ -1,28 +1,13 @@
-// The coverage dials, and the grid of samples.
+// The coverage dials, and the grid of samples. Both show what the dataset holds.
 
-import { byId, element, on, send, token } from "./link.js";
+import { dial } from "./dial.js";
+import { byId, counted, element, token } from "./dom.js";
+import { on, send } from "./link.js";
 import { outline } from "./video.js";
 
-const REFRESH_MS = 3000;
-const DIAL = 110;
-const ENOUGH = 3;
+const REFRESH_MS = 1000;
 
-let page = 0, saved, changed = true, figures = new Map();
-
-// Seen from above, with the object in the middle and the first view at the bottom.
-function dial({ name, counts }) {
-  const canvas = element("canvas", { width: DIAL, height: DIAL, title: "Near, middle and far, from each side" });
-  const context = canvas.getContext("2d");
-  context.lineWidth = DIAL / 9;
-  counts.forEach((sectors, ring) => sectors.forEach((count, sector) => {
-    const step = (2 * Math.PI) / sectors.length, middle = Math.PI / 2 + sector * step;
-    context.strokeStyle = count >= ENOUGH ? "#3ddc84" : count ? "#2a8a58" : "#303846";
-    context.beginPath();
-    context.arc(DIAL / 2, DIAL / 2, (DIAL * (ring + 1.4)) / 8, middle - step / 2 + 0.04, middle + step / 2 - 0.04);
-    context.stroke();
-  }));
-  return element("figure", {}, canvas, element("figcaption", {}, name));
-}
+let page = 0, saved, changed = false, waiting = null, figures = new Map();
 
 function figure({ file, size, boxes, split }) {
   const canvas = element("canvas");
@@ -34,32 +19,46 @@ function figure({ file, size, boxes, split }) {
     for (const [, box] of boxes) outline(context, box, image.width / size[0], "tracking");
   };
   image.src = `sample?${new URLSearchParams({ file, token })}`;
-  const remove = element("button", { onclick: () => send("delete", { file, page }) }, "Delete");
+  const remove = element("button", {}, "Delete");
   const caption = `${boxes.map(([name]) => name).join(", ")} · ${split}`;
-  return element("figure", {}, canvas, remove, element("figcaption", { title: caption }, caption));
+  const made = element("figure", {}, canvas, remove, element("figcaption", { title: caption }, caption));
+  remove.onclick = () => {
+    [made.className, remove.disabled] = ["gone", true];
+    send("delete", { file, page });
+  };
+  return made;
+}
+
+// Under the pointer the grid stays still, so that a second click cannot hit the next sample.
+function showGrid() {
+  if (!waiting || byId("grid").matches(":hover")) return;
+  const kept = (key) => (figures.get(key)?.className ? null : figures.get(key));
+  figures = new Map(waiting.map((sample) => JSON.stringify(sample)).map((key, at) => [key, kept(key) ?? figure(waiting[at])]));
+  byId("grid").replaceChildren(...figures.values());
+  waiting = null;
 }
 
 on("status", (status) => {
-  if (status.saved !== saved) {
-    byId("coverage").replaceChildren(...status.coverage.map(dial));
-    if (saved === undefined) send("samples", { page });
-    [saved, changed] = [status.saved, true];
-  }
+  if (saved === undefined) send("samples", { page });
+  else changed ||= status.saved !== saved;
+  saved = status.saved;
 });
 on("samples", (samples, reply) => {
-  page = reply.page;
-  const keyed = samples.map((sample) => [JSON.stringify(sample), sample]);
-  figures = new Map(keyed.map(([key, sample]) => [key, figures.get(key) ?? figure(sample)]));
-  byId("grid").replaceChildren(...figures.values());
+  [page, waiting] = [reply.page, samples];
+  showGrid();
+  const dials = reply.coverage.map(([name, counts]) => element("figure", {}, dial(counts), element("figcaption", {}, name)));
+  byId("coverage").replaceChildren(...dials);
+  byId("saved").textContent = `${counted(reply.count, "sample")} saved`;
   byId("count").textContent = `(${reply.count})`;
   byId("newer").disabled = page === 0;
   byId("older").disabled = page === reply.pages - 1;
+  Object.assign(byId("undo"), { hidden: !reply.undo, textContent: `Undo: ${reply.undo}` });
 });
+byId("grid").onpointerleave = () => setTimeout(showGrid);
 byId("newer").onclick = () => send("samples", { page: page - 1 });
 byId("older").onclick = () => send("samples", { page: page + 1 });
+byId("undo").onclick = ({ detail }) => detail > 1 || send("undo", { page });
 setInterval(() => {
-  // Under the pointer the grid stays still, so that Delete hits the sample that was meant.
-  if (!changed || byId("grid").matches(":hover")) return;
+  if (changed) send("samples", { page });
   changed = false;
-  send("samples", { page });
 }, REFRESH_MS);

@@ -14,7 +14,7 @@ let moving = false;
 let holding = false;
 let padRested = false;
 
-const typing = ({ target }) => target.matches("input:not([type=checkbox])");
+export const typing = ({ target }) => target.matches("input:not([type=checkbox])");
 
 function readPad() {
   const pad = [...navigator.getGamepads()].find((each) => each?.mapping === "standard");

@@ -1,9 +1,11 @@
 // The picture, its tracked boxes, and drawing a new one on a frozen frame.
 
-import { byId, on, send } from "./link.js";
+import { byId } from "./dom.js";
+import { on, send, tell } from "./link.js";
 
 const COLOURS = { tracking: "#3ddc84", lost: "#ff5252", ambiguous: "#ffb020", drawn: "#5cb8ff" };
 const STALE_MS = 1500;
+const MIN_SIDE = 8;
 
 const canvas = byId("video");
 let picture, status, box, dragging, shownAt = 0;
@@ -31,7 +33,7 @@ function paint() {
   const context = canvas.getContext("2d");
   const scale = picture.width / status.size[0];
   context.drawImage(picture, 0, 0);
-  for (const target of frozen() && status.mode !== "still" ? [] : status.targets) {
+  for (const target of frozen() ? [] : status.targets) {
     outline(context, target.box, scale, target.status, target.name);
   }
   if (box) outline(context, corners(), scale, "drawn");
@@ -56,7 +58,7 @@ export function freeze(wanted = true) {
 on("status", (latest) => {
   status = latest;
   const waiting = performance.now() - shownAt > STALE_MS;
-  document.body.classList.toggle("stale", waiting && !frozen() && status.mode !== "still");
+  document.body.classList.toggle("stale", waiting && !frozen() );
 });
 on("picture", async (blob) => {
   const next = await createImageBitmap(blob);
@@ -82,13 +84,19 @@ canvas.onpointermove = (event) => {
 };
 canvas.onpointerup = () => {
   if (!dragging) return;
-  dragging = byId("track").disabled = false;
+  const [x1, y1, x2, y2] = corners();
+  dragging = false;
+  byId("track").disabled = Math.min(x2 - x1, y2 - y1) < MIN_SIDE;
+  if (byId("track").disabled) {
+    box = null;
+    paint();
+    return tell({ refused: "Hold the button down, and drag from one corner of the object to the other." });
+  }
   byId("name").select();
 };
 byId("naming").onsubmit = (event) => {
   event.preventDefault();
   if (byId("track").disabled) return;
   byId("track").disabled = true;
-  const add = byId("add").checked && status.targets.length > 0;
-  send("draw", { box: corners(), name: byId("name").value, add });
+  send("draw", { box: corners(), name: byId("name").value });
 };

@@ -113,8 +113,8 @@ class Bag:
         except Exception as error:  # Each storage and compression library raises its own kinds.
             raise InputError(f"{self.path}: damaged or cut short: {cause(error)}") from error
 
-    def records(self, *topics: str) -> Iterator[Record]:
-        """The messages of these topics, or else of the camera's.
+    def records(self, *topics: str, start: int | None = None) -> Iterator[Record]:
+        """The messages of these topics, or else of the camera's, recorded from `start` on.
 
         A rectified camera's CameraInfo is rewritten, so that its K holds under any topic name.
         """
@@ -123,7 +123,7 @@ class Bag:
                 wanted = [
                     each for each in reader.connections if each.topic in (topics or [self.topic])
                 ]
-                for connection, time, cdr in reader.messages(wanted) if wanted else ():
+                for connection, time, cdr in reader.messages(wanted, start) if wanted else ():
                     kind = connection.msgtype.replace(ROS1_TF_MESSAGE, TF_MESSAGE)
                     if isinstance(reader, rosbag1.Reader):
                         cdr = typestore().ros1_to_cdr(cdr, kind)

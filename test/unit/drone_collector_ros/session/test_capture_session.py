@@ -6,6 +6,7 @@ import numpy as np
 
 from drone_collector_ros.session.capture import LiveSession
 from drone_collector_ros.store import review
+from drone_collector_ros.store.coverage import coverage
 from drone_collector_ros.store.filter_rates import parse_rates
 from drone_collector_ros.store.journal import Journal, read_pending
 from drone_collector_ros.tracking.tracker import Tracker
@@ -66,7 +67,7 @@ def test_a_box_on_a_stamped_frame_saves_with_its_camera_and_depth_through_a_turn
             if index == 3:
                 capture.draw(capture.freeze(1 / 30), np.array([100.0, 80, 200, 180]), "print")
                 capture.start()
-    assert np.sum(capture.status().coverage["print"]) == capture.status().saved == 3
+    assert np.sum(coverage(review.samples(tmp_path))["print"]) == capture.status().saved == 3
     images = [read_pending(sample.record).image for sample in review.samples(tmp_path)]
     assert all({"camera_matrix", "depth_file_name"} <= image.keys() for image in images)
 

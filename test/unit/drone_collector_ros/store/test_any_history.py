@@ -13,6 +13,7 @@ import pytest
 
 import roomsight
 from drone_collector_ros.store import review
+from drone_collector_ros.store.edits import remove_samples
 from roomsight_core.types.errors import InputError
 from squares import BOXES, edit_files, labels, renumber, stringify, strip
 
@@ -64,7 +65,7 @@ def test_no_picture_is_lost_or_doubled_and_no_box_changes_class(label, tmp_path,
 
     def remove(place):
         if listed := review.samples(tmp_path):
-            review.delete(tmp_path, listed[place % len(listed)].file)
+            remove_samples(tmp_path, [listed[place % len(listed)].file])
 
     def any_command():
         colour = rng.choice(list(BOXES))

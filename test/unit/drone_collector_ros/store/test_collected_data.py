@@ -11,6 +11,7 @@ from pycocotools.coco import COCO
 from collected import captured, collected, placement
 from drone_collector_ros.labelling.refining import refine
 from drone_collector_ros.store import review
+from drone_collector_ros.store.edits import remove_samples
 from drone_collector_ros.store.filter_rates import FILTERS
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.types.boxes import mask_box
@@ -94,7 +95,7 @@ def test_deleting_a_sample_takes_its_filtered_picture_and_no_other(tmp_path):
     captured(tmp_path, "b", "jar", count=2)
     pending, *_, oldest = review.samples(tmp_path)
     for sample in (pending, oldest):
-        review.delete(tmp_path, sample.file)
+        remove_samples(tmp_path, [sample.file])
         assert not list(tmp_path.glob(sample.file.replace(".jpg", "*")))
     assert len(placement(tmp_path)) == len(before) - 2
     assert load_dataset(tmp_path).problems == [f"{tmp_path}: 1 frames wait for `roomsight refine`"]

@@ -4,6 +4,7 @@ import pytest
 
 import roomsight
 from drone_collector_ros.store import review
+from drone_collector_ros.store.edits import remove_samples
 from layouts import write
 from roomsight_core.datasets.load import load_dataset
 from squares import BOXES, FRAMES, HIDDEN, edit_files, labels, renumber, stringify, strip
@@ -37,7 +38,7 @@ def test_a_removed_sample_goes_to_the_trash_with_its_labels(label, tmp_path):
     label("red", "mug")
     file = review.samples(tmp_path)[-1].file
     picture = (tmp_path / file).read_bytes()
-    review.delete(tmp_path, file)
+    remove_samples(tmp_path, [file])
     trash = files(tmp_path / ".trash").values()
     assert picture in trash and any(b'"mug"' in each and b"bbox" in each for each in trash)
 
@@ -109,7 +110,7 @@ def test_the_users_own_files_among_the_pictures_are_left_alone(label, tmp_path):
     }
     write(tmp_path, mine | {f"pending/{capture}/notes.txt": "mine"})
     roomsight.refine(tmp_path)
-    review.delete(tmp_path, review.samples(tmp_path)[-1].file)
+    remove_samples(tmp_path, [review.samples(tmp_path)[-1].file])
     assert list(files(tmp_path).values()).count(b"mine") == 3 and all(
         (tmp_path / name).exists() for name in mine
     )

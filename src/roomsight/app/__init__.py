@@ -1,0 +1,1 @@
+"""The browser app. It calls the Python API, and has no logic of its own."""

@@ -27,7 +27,7 @@ x-detector: &detector
     - roomsight
     - detector.launch.xml
     - model:=/model
-    - detector:=${DETECTOR:-dunet}
+    - detector:=${DETECTOR:-detector}
     - image:=${IMAGE:-/camera/camera/color/image_raw}
     - depth:=${DEPTH:-/camera/camera/aligned_depth_to_color/image_raw}
     - camera_info:=${CAMERA_INFO:-/camera/camera/color/camera_info}

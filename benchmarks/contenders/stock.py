@@ -130,7 +130,11 @@ def train(task: Task) -> None:
         drawn = [
             _varied(rng, *pictures[index]) for index in rng.integers(len(pictures), size=batch)
         ]
-        with torch.autocast("cpu", enabled=torch.cpu._is_avx512_bf16_supported()):
+        with torch.autocast(
+            "cpu",
+            enabled=torch.cpu._is_avx512_bf16_supported()
+            and torch.ops.mkldnn._is_mkldnn_bf16_supported(),
+        ):
             losses = network(*map(list, zip(*drawn, strict=True)))
         sum(losses.values()).backward()
         nn.utils.clip_grad_norm_(weights, 10, error_if_nonfinite=True)

@@ -42,7 +42,7 @@ def train(task: Task) -> None:
 
 def _use_the_cpu_well(trainer: Any) -> None:
     """Ultralytics leaves one core idle, and keeps channels-last and bf16 for GPUs."""
-    bf16 = torch.cpu._is_avx512_bf16_supported()
+    bf16 = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
     engine.autocast = lambda *_, **__: torch.autocast("cpu", enabled=bf16)
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     trainer.model.to(memory_format=torch.channels_last)

@@ -8,9 +8,9 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from instance_detector_ros.features import Features
+from instance_detector_ros.features import Features, with_patches
 from instance_detector_ros.head import Head
-from instance_detector_ros.search import Found, search
+from instance_detector_ros.search import Found, search, whole_views
 from instance_detector_ros.sizes import SizeFilter
 from roomsight_core.inference.card import Card
 from roomsight_core.inference.lifting import lift
@@ -20,6 +20,7 @@ from roomsight_core.types.errors import InputError
 from roomsight_core.types.frame import Frame
 
 KIND = "taught"
+GLANCE_PATCHES = 400  # enough for objects from about a fifteenth of the picture's width
 BACKBONE_FILE, HEAD_FILE = "backbone.onnx", "head.npz"
 
 
@@ -47,9 +48,17 @@ class TaughtModel:
         self.runtime, self._sizes = self._features.graph.name, SizeFilter(self.card.sizes)
 
     def __call__(self, frame: Frame, threshold: float) -> Detections:
-        found = as_detections(search(self._features, self._head, frame.rgb), self.card).above(
-            threshold
-        )
+        return self._detect(frame, threshold, whole_views(self._features, frame.rgb))
+
+    def glance(self, frame: Frame, threshold: float) -> Detections:
+        view = self._features([with_patches(frame.rgb, GLANCE_PATCHES)])[0]
+        return self._detect(frame, threshold, [view, view])
+
+    def _detect(self, frame: Frame, threshold: float, views: list[np.ndarray]) -> Detections:
+        found = search(self._features, self._head, frame.rgb, views)
+        return self._plausible(as_detections(found, self.card).above(threshold), frame)
+
+    def _plausible(self, found: Detections, frame: Frame) -> Detections:
         if frame.depth is None or frame.camera is None:
             return found
         return found[

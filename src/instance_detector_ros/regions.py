@@ -34,7 +34,7 @@ def regions(presence: np.ndarray) -> Iterator[Region]:
     size = CELLS * columns, CELLS * rows
     for label in np.flatnonzero(presence.max((0, 1)) > MIN_PEAK).tolist():
         fine = cv2.resize(presence[..., label], size, interpolation=cv2.INTER_CUBIC).clip(0, 1)
-        smooth = cv2.GaussianBlur(fine, (0, 0), CELLS / 2)
+        smooth, taken = cv2.GaussianBlur(fine, (0, 0), CELLS / 2), np.zeros_like(fine)
         for _ in range(MAX_REGIONS):
             _, peak, _, (x, y) = cv2.minMaxLoc(smooth)
             if peak < MIN_PEAK:
@@ -48,8 +48,10 @@ def regions(presence: np.ndarray) -> Iterator[Region]:
             box, values = mask_box(inside.view(np.uint8)), fine[inside]
             trust = 1 - math.exp(-math.sqrt(values.sum() / CELLS**2 / SURE_AREA))
             x1, y1, x2, y2 = box
-            yield Region(
-                box / (size * 2), float(values.mean() * trust), label, inside[y1:y2, x1:x2]
-            )
+            # What is far weaker than a region that it touches is only that one's halo.
+            if peak > EXTENT * taken[max(0, y1 - 1) : y2 + 1, max(0, x1 - 1) : x2 + 1].max():
+                score = float(values.mean() * trust)
+                yield Region(box / (size * 2), score, label, inside[y1:y2, x1:x2])
             x1, y1, x2, y2 = np.maximum(box + np.array([-1, -1, 1, 1]) * (CELLS - 1), 0)
             fine[y1:y2, x1:x2] = smooth[y1:y2, x1:x2] = 0
+            np.maximum(taken[y1:y2, x1:x2], peak, out=taken[y1:y2, x1:x2])

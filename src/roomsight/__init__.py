@@ -6,18 +6,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from roomsight.api.clips import open_clip as open_clip
-    from roomsight.api.editing import dataset_catalogue as dataset_catalogue
-    from roomsight.api.editing import dataset_relabel as dataset_relabel
-    from roomsight.api.editing import dataset_remove as dataset_remove
-    from roomsight.api.editing import dataset_remove_frames as dataset_remove_frames
-    from roomsight.api.editing import dataset_rename as dataset_rename
-    from roomsight.api.editing import dataset_undo as dataset_undo
-    from roomsight.api.segmenting import segment as segment
-
-    pass
-    pass
+    from object_map_ros.object_map import ObjectMap as ObjectMap
     from roomsight.api.bags import make_bag as make_bag
+    from roomsight.api.clips import open_clip as open_clip
     from roomsight.api.collecting import collect as collect
     from roomsight.api.collecting import download as download
     from roomsight.api.collecting import label as label
@@ -27,11 +18,19 @@ if TYPE_CHECKING:
     from roomsight.api.demonstration import demo as demo
     from roomsight.api.detection import detect as detect
     from roomsight.api.detector import Detector as Detector
+    from roomsight.api.editing import dataset_catalogue as dataset_catalogue
+    from roomsight.api.editing import dataset_relabel as dataset_relabel
+    from roomsight.api.editing import dataset_remove as dataset_remove
+    from roomsight.api.editing import dataset_remove_frames as dataset_remove_frames
+    from roomsight.api.editing import dataset_rename as dataset_rename
+    from roomsight.api.editing import dataset_undo as dataset_undo
     from roomsight.api.evaluation import evaluate as evaluate
     from roomsight.api.mapping import make_map as make_map
     from roomsight.api.pictures import draw as draw
     from roomsight.api.pictures import read_image as read_image
     from roomsight.api.replaying import replay as replay
+    from roomsight.api.segmenting import segment as segment
+    from roomsight.api.serving import serve as serve
     from roomsight.api.teaching import teach as teach
     from roomsight.api.training import train as train
     from roomsight_core.types.detections import Detections as Detections

@@ -8,10 +8,18 @@ from pathlib import Path
 
 import numpy as np
 
-from instance_detector_ros.features import CROP_SIDE, Features, coverage, crop, pooled, window
+from instance_detector_ros.features import (
+    CROP_SIDE,
+    Features,
+    coverage,
+    crop,
+    pooled,
+    window,
+    with_patches,
+)
 from instance_detector_ros.head import Head
 from instance_detector_ros.model import BACKBONE_FILE, HEAD_FILE, TaughtCard, as_detections
-from instance_detector_ros.search import search
+from instance_detector_ros.search import FINE_PATCHES, search
 from instance_detector_ros.teaching.backbone import backbone_file
 from instance_detector_ros.teaching.canvases import photographed
 from instance_detector_ros.teaching.fitting import Patches, Template, fit_head
@@ -120,14 +128,18 @@ class Teacher:
         box, label = np.array(sample.rejected.box), classes.index(sample.rejected.name)
 
         def make() -> Arrays:
-            rng, picture = np.random.default_rng(0), crop(read_image(sample.image), window(box))
-            return {
-                "grids": self._features(
-                    [picture, *(photographed(rng, picture.copy()) for _ in range(REJECTED_COPIES))]
-                )
-            }
+            rng, rgb = np.random.default_rng(0), read_image(sample.image)
+            picture, filled = crop(rgb, window(box)), np.zeros(rgb.shape[:2], np.uint8)
+            copies = [photographed(rng, picture.copy()) for _ in range(REJECTED_COPIES)]
+            # A large thing gets no closer look, so it is also kept as the whole view shows it.
+            view = self._features([with_patches(rgb, FINE_PATCHES)])[0]
+            x1, y1, x2, y2 = box.astype(int)
+            filled[y1 : y2 + 1, x1 : x2 + 1] = 1
+            whole = pooled(view, coverage(filled, *view.shape[:2]) ** 2)
+            return {"grids": self._features([picture, *copies]), "whole": whole}
 
-        grids = self._store.get(digest(file_digest(sample.image), box.tolist()), make)["grids"]
+        arrays = self._store.get(digest(file_digest(sample.image), box.tolist()), make)
+        grids = arrays["grids"]
         square, inside = window(box), np.zeros((CROP_SIDE, CROP_SIDE), np.uint8)
         x1, y1, x2, y2 = (
             (box - np.tile(square[:2], 2)) * CROP_SIDE / (square[2] - square[0])
@@ -139,7 +151,8 @@ class Teacher:
                 grids[:, shares > shares.max() / 2], np.arange(len(classes)) == label
             )
         )
-        templates.append(Template(pooled(grids[0], shares), label, True))
+        for features in (pooled(grids[0], shares), arrays["whole"]):
+            templates.append(Template(features, label, True))
 
     def _fit(
         self, card: TaughtCard, parts: list[Patches], templates: list[Template], scenes: list[Scene]

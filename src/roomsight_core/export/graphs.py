@@ -80,7 +80,10 @@ def quantize(source: Path, calibration: list[Inputs], modules: tuple[str, ...], 
         smoothing = advanced.AdvancedSmoothQuantParameters(matmul=SMOOTHING)
         options["model_type"] = nncf.ModelType.TRANSFORMER
         options["advanced_parameters"] = advanced.AdvancedQuantizationParameters(
-            disable_bias_correction=True, smooth_quant_alphas=smoothing
+            disable_bias_correction=True,
+            smooth_quant_alphas=smoothing,
+            # Weights of 7 bits: with 8, AVX2's sums of products saturate.
+            overflow_fix=advanced.OverflowFix.ENABLE,
         )
     skipped = sorted({node.name for node in nodes} - wanted | set(_decoding(model.graph)))
     with (

@@ -11,7 +11,10 @@ from roomsight_core.types.frame import Frame
 
 
 class Model(Protocol):
-    """A loaded model. `Detector` checks its input, serialises its calls and adds 3D boxes."""
+    """A loaded model. `Detector` checks its input, serialises its calls and adds 3D boxes.
+
+    A slow one may also have `glance`, a quicker and coarser call, which nodes run between passes.
+    """
 
     @property
     def card(self) -> Card: ...

@@ -15,6 +15,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from roomsight_core.inference.input_size import Inputs
+from roomsight_core.inference.int8_layers import linear_as_convolution
 from roomsight_core.types.errors import InputError, cause
 from roomsight_core.utils.logs import logger
 from roomsight_core.utils.process import no_telemetry
@@ -47,6 +48,8 @@ class OpenVino:
             self._model = self._core.read_model(graph)
         except RuntimeError as error:
             raise InputError(f"{graph}: damaged, or not an ONNX graph") from error
+        if not _has_bf16(self._core):
+            linear_as_convolution(self._model)
         self._threads = threads or None
         self._requests: dict[tuple[int, ...], Any] = {}
 
@@ -114,8 +117,7 @@ class FreeShapeGraph:
         import openvino
 
         core = openvino.Core()
-        has_bf16 = "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES")
-        settings = _settings("bf16" if has_bf16 else "f32", threads)
+        settings = _settings("bf16" if _has_bf16(core) else "f32", threads)
         try:
             self._request = core.compile_model(graph, "CPU", settings).create_infer_request()
         except RuntimeError as error:
@@ -125,6 +127,12 @@ class FreeShapeGraph:
     def __call__(self, images: np.ndarray) -> np.ndarray:
         inputs = {"image": images}
         return self._gpu(inputs)[0] if self._gpu else self._request.infer(inputs)[0]
+
+
+def _has_bf16(core: Any) -> bool:
+    # OpenVINO heeds this limit, but goes on naming the processor's own capabilities.
+    held = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith(("AVX2", "SSE"))
+    return "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") and not held
 
 
 def _settings(precision: str, threads: int) -> dict[str, Any]:

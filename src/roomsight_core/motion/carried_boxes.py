@@ -10,7 +10,7 @@ import numpy as np
 
 from roomsight_core.motion.patch import INNER, SIDE, Pyramid
 from roomsight_core.motion.scene_motion import scene_shift
-from roomsight_core.types.boxes import areas, as_boxes, clip
+from roomsight_core.types.boxes import areas, as_boxes, box_iou, clip
 from roomsight_core.types.detections import Detections
 
 MARGIN = 2  # half-size patch pixels around a box: a plain object is known by its outline
@@ -62,13 +62,22 @@ class CarriedBoxes:
         self._frame, self._found = frame, found[:MAX_CARRIED]
         self._boxes = [_CarriedBox(frame, box) for box in self._found.boxes]
 
+    def _corners(self) -> np.ndarray:
+        return as_boxes([np.r_[b.centre - b.size / 2, b.centre + b.size / 2] for b in self._boxes])
+
+    def add_newcomers(self, other: CarriedBoxes) -> None:
+        """Those of the other's that touch no visible one here. Both must be on the same frame."""
+        visible = np.array([each.visible for each in self._boxes], bool)
+        rows = np.flatnonzero(~box_iou(other._corners(), self._corners()[visible]).any(1))
+        self._found += other._found[rows]
+        self._boxes += [other._boxes[row] for row in rows]
+
     def update(self, frame: Pyramid) -> Detections:
         if (frame.size != self._frame.size).any():
             self._found, self._boxes = Detections(), []
         shift, self._frame = cache(partial(scene_shift, self._frame, frame)), frame
         for each in self._boxes:
             each.update(frame, shift)
-        moved = as_boxes([np.r_[b.centre - b.size / 2, b.centre + b.size / 2] for b in self._boxes])
         visible = np.array([each.visible for each in self._boxes], bool)
-        inside = clip(moved, *frame.size)
+        inside = clip(self._corners(), *frame.size)
         return self._found.with_boxes(inside)[visible & (areas(inside) > 0)]

@@ -140,9 +140,9 @@ class DetectorNode(LifecycleNode):
         detector, camera = self._detector, self._camera
         assert detector and camera, "the camera is closed before the model is unloaded"
 
-        def detect() -> Detections:
+        def run(model: Callable[[Frame, float], Detections]) -> Detections:
             known = camera.sync.so_far(geometry)._asdict() if detector.model.takes_depth else {}
-            return detector.model(replace(frame, **known), self._threshold(detector))
+            return model(replace(frame, **known), self._threshold(detector))
 
         def publish(found: Detections) -> None:
             if wanted := parameters.class_filter(self.value("classes")):
@@ -153,7 +153,10 @@ class DetectorNode(LifecycleNode):
                 lambda done: self._outputs.publish_3d(head, found, done.result())
             )
 
-        return self._carrier.submit(frame.rgb, detect, publish)
+        glance = getattr(detector.model, "glance", None)
+        return self._carrier.submit(
+            frame.rgb, partial(run, detector.model), publish, glance and partial(run, glance)
+        )
 
     def _announce(self, detector: BaseDetector) -> None:
         threshold = self._threshold(detector)

@@ -5,8 +5,9 @@ from __future__ import annotations
 import threading
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import Future
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -29,6 +30,7 @@ class _Item:
     rgb: np.ndarray
     detect: Callable[[], Detections]
     publish: Callable[[Detections], None]
+    glance: Callable[[], Detections] | None
     arrival: float = field(default_factory=time.monotonic)
     answered: Future[None] = field(default_factory=Future)
 
@@ -54,7 +56,7 @@ class Carrier:
 
     def __init__(self) -> None:
         self._lock, self._worker = threading.Lock(), LatestFrameWorker(self._pass, INLINE_SECONDS)
-        self._submitted = self._passes = self._carried = 0
+        self._submitted = self._finished = self._passes = self._carried = 0
         self._held: _Item | None = None
         self._behind: deque[tuple[int, Pyramid]] = deque(maxlen=MAX_BEHIND)
         self._last: _Item | None = None
@@ -68,12 +70,17 @@ class Carrier:
         rgb: np.ndarray,
         detect: Callable[[], Detections],
         publish: Callable[[Detections], None],
+        glance: Callable[[], Detections] | None = None,
     ) -> Future[None]:
-        """The future ends when the frame's detections have been published, or with the error."""
+        """The future ends when the frame's detections have been published, or with the error.
+
+        `glance` is a quicker, coarser `detect`. While the network is outrun, it runs between the
+        passes, so that an object that comes into view need not wait for two of them.
+        """
         with self._lock:
-            idle = self._submitted == (self._last.number if self._last else 0)
+            idle = self._submitted == self._finished
             self._submitted += 1
-            item = _Item(self._submitted, rgb, detect, publish)
+            item = _Item(self._submitted, rgb, detect, publish, glance)
             for each in () if idle else filter(None, [self._held, item]):
                 self._answer(each, partial(self._carry, each))
             self._held = item if idle else None
@@ -101,23 +108,33 @@ class Carrier:
         return found.with_boxes(found.boxes / item.scale)
 
     def _pass(self, item: _Item) -> None:
+        just_passed = self._last and self._last.number == self._finished
+        glance = item.glance if just_passed and self._boxes and item.answered.done() else None
         found, error = Detections(), None
         try:
-            found = item.detect()
+            found = (glance or item.detect)()
         except Exception as raised:  # Frames fail with it until a pass succeeds.
             error = raised
+        with self._caught_up(item, found) as boxes:
+            self._finished = item.number
+            if glance and self._boxes:
+                self._boxes.add_newcomers(boxes or item.boxes(found))
+                return
+            self._last, self._found, self._error, self._boxes = item, found, error, boxes
+            self._passes += 1
+            if self._held is item:
+                self._held = None
+                self._answer(item, lambda: found)
+
+    @contextmanager
+    def _caught_up(self, item: _Item, found: Detections) -> Iterator[CarriedBoxes | None]:
+        """It holds the lock, and gives the boxes on the newest frame; None if that is `item`."""
         boxes, reached = None, item.number
         while True:
             with self._lock:
-                missed = [each for each in self._behind if each[0] > reached]
-                if not missed:
-                    self._last, self._found, self._error, self._boxes = item, found, error, boxes
-                    self._passes += 1
-                    while self._behind and self._behind[0][0] <= item.number:
-                        self._behind.popleft()
-                    if self._held is item:
-                        self._held = None
-                        self._answer(item, lambda: found)
+                if not (missed := [each for each in self._behind if each[0] > reached]):
+                    self._behind.clear()
+                    yield boxes
                     return
             # Outside the lock, so that frames are still answered from the pass before.
             boxes, reached = boxes or item.boxes(found), missed[-1][0]

@@ -75,6 +75,16 @@ class Detections:
         }
         return Detections(**chosen)
 
+    def __add__(self, other: Detections) -> Detections:
+        """This one's, then the other's, with the columns that both have."""
+        theirs = dict(other._columns())
+        joined: dict[str, Any] = {
+            name: [*mine, *theirs[name]] if isinstance(mine, list) else np.r_[mine, theirs[name]]
+            for name, mine in self._columns()
+            if name in theirs
+        }
+        return Detections(**joined)
+
     def above(self, threshold: float) -> Detections:
         return self[self.scores >= threshold]
 

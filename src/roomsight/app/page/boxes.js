@@ -52,6 +52,7 @@ export function boxList(editor, where, changed, suggestion = "") {
   editor.addEventListener("draw", ({ detail }) => {
     detail.name = editor.boxes.length === 1 ? suggestion : "";
     show();
+    detail.row.field.focus();
     detail.row.field.select();
   });
   editor.addEventListener("remove", show);

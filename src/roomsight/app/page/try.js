@@ -54,6 +54,7 @@ function viewer(app, source) {
   editor.addEventListener("draw", ({ detail: item }) => {
     editor.boxes = editor.boxes.filter((each) => each.kind || each === item);
     [adding.hidden, field.value] = [false, field.value || app.overview.objects[0]?.name || ""];
+    field.focus();
     field.select();
     adding.onsubmit = async (event) => {
       event.preventDefault();

@@ -14,7 +14,9 @@ def collages():
     collages = Collages(white_box_data(), long_side=320, seed=0)
     collages.clutter = [Example(Frame(np.zeros((300, 300, 3), np.uint8)))]
     collages.decoys = [np.zeros((96, 96, 3), np.uint8)]
-    return collages
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("roomsight_core.augment.collage.SHADED_SHARE", 0)  # It moves no box.
+        yield collages
 
 
 @given(st.integers(0, 10**6))

@@ -72,3 +72,22 @@ def test_a_network_that_keeps_up_gives_each_frame_its_own_boxes():
             carrier.submit(scene(0), lambda step=step: truth(step), answers.append).result(5)
         assert carrier.values()["carried"] == 0
     assert [found.boxes[0, 0] for found in answers] == [40, 46, 52, 58, 64]
+
+
+def test_a_glance_between_passes_adds_a_newcomer_and_doubles_nothing():
+    answers, passes = [], threading.Semaphore(0)
+    newcomer = Detections(np.array([200, 20, 250, 70]), [0.7], ["b"])
+
+    def detect():
+        passes.acquire()
+        return truth(0)
+
+    with closing(Carrier()) as carrier:
+        for step in range(12):
+            carrier.submit(scene(0), detect, answers.append, lambda: truth(0) + newcomer)
+            time.sleep(0.02)
+            if step == 3:
+                passes.release()
+        assert carrier.values()["passes"] == 1
+        passes.release(100)
+    assert answers[-1].names == ["a", "b"]

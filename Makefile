@@ -22,7 +22,7 @@ test: setup
 	$(BIN)/pytest
 
 quick: setup
-	$(BIN)/pytest test/unit
+	$(BIN)/pytest test/unit -m "not slow"
 
 lint: setup
 	$(BIN)/ruff check .

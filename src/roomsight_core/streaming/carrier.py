@@ -84,7 +84,7 @@ class Carrier:
             for each in () if idle else filter(None, [self._held, item]):
                 self._answer(each, partial(self._carry, each))
             self._held = item if idle else None
-        self._worker.offer(item)
+        self._worker.offer(item, slow=glance is not None)
         return item.answered
 
     def _answer(self, item: _Item, found: Callable[[], Detections]) -> None:

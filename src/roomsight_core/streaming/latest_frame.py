@@ -27,11 +27,12 @@ class LatestFrameWorker(Generic[T]):
         self._thread = threading.Thread(target=self._run, name="frames", daemon=True)
         self._thread.start()
 
-    def offer(self, item: T) -> bool:
-        """Returns whether this dropped an older item."""
+    def offer(self, item: T, slow: bool = False) -> bool:
+        """Returns whether this dropped an older item. A `slow` one is never done on the spot."""
         with self._changed:
             dropped = bool(self._waiting)
-            if dropped or self._took >= min(self._quick, time.monotonic() - self._idle_since):
+            quick = self._took < min(self._quick, time.monotonic() - self._idle_since)
+            if dropped or slow or not quick:
                 self._waiting = [item]
                 self._changed.notify()
                 return dropped

@@ -25,6 +25,7 @@ def test_the_paper_preset_has_the_authors_size():
     assert counter.get_total_flops() / 2 == pytest.approx(13.5e9, rel=0.05)
 
 
+@pytest.mark.slow
 def test_the_paper_loss_falls_on_one_batch():
     torch.manual_seed(0)
     data = white_box_data()

@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 
 import roomsight
@@ -14,6 +15,7 @@ from roomsight_core.io.bags.reading import Bag
 from roomsight_core.training.pipeline import _closed
 
 
+@pytest.mark.slow
 def test_no_recipe_teaches_another_captures_surroundings_as_background(tmp_path, monkeypatch):
     collected(tmp_path, "a", "mug", filters="none")
     examples = load_examples(load_dataset(tmp_path).splits["train"], 128)

@@ -60,17 +60,20 @@ def fly_everything(traits, seed):
     assert (flight.body.takeoffs, flight.body.collisions) == (2, 0)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ground", [10, 6553])
 @pytest.mark.parametrize("speed", [0.5, 1.5, 4])
 def test_it_takes_off_flies_every_pattern_lands_and_takes_off_again(speed, ground):
     fly_everything(drone(ground, full_stick=(speed, speed, 100), ground_reading=ground), ground)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(int(os.environ.get("DRONES", 4))))
 def test_so_does_a_drone_of_any_seed(seed):
     fly_everything(Traits.drawn(seed), seed)
 
 
+@pytest.mark.slow
 @given(
     st.integers(0, 10**6),
     st.lists(

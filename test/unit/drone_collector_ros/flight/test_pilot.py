@@ -224,6 +224,7 @@ events = st.one_of(
 )
 
 
+@pytest.mark.slow
 @given(st.booleans(), st.lists(st.tuples(events, st.sampled_from([0.05, 0.4, 2, 6])), max_size=12))
 def test_any_faults_end_in_a_hover_or_a_landing(in_a_pattern, story):
     flight = flying("orbit") if in_a_pattern else Flight()

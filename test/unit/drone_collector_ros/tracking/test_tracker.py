@@ -29,6 +29,7 @@ def followed(frames):
     return np.array(statuses), np.array(fits)
 
 
+@pytest.mark.slow
 def test_it_stays_on_an_object_that_turns_right_round():
     statuses, fits = followed(captures.orbit(ROOM, THING.name, 360))
     assert set(statuses) == {"tracking"}

@@ -8,6 +8,7 @@ from roomsight_core.export.graphs import Eager, export
 from roomsight_core.inference.runtimes import OnnxRuntime, OpenVino
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("network", "shapes"),
     [(FastDUNet, [(192, 320), (320, 256)]), (PaperDUNet, [(320, 320)])],

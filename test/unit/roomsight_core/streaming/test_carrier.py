@@ -79,7 +79,7 @@ def test_a_glance_between_passes_adds_a_newcomer_and_doubles_nothing():
     newcomer = Detections(np.array([200, 20, 250, 70]), [0.7], ["b"])
 
     def detect():
-        passes.acquire()
+        assert passes.acquire(timeout=5)
         return truth(0)
 
     with closing(Carrier()) as carrier:

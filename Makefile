@@ -9,6 +9,7 @@ NEEDS := requirements/development.txt $(if $(WHEELS),requirements/ros-wheels.txt
 READY := $(VENV)/packages.done $(VENV)/weights.done $(if $(WHEELS),$(VENV)/messages.done)
 
 PEERS := .venv-peers
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: setup demo test quick lint colcon bench
 
@@ -19,10 +20,10 @@ demo: setup
 	$(BIN)/roomsight demo
 
 test: setup
-	$(BIN)/pytest
+	$(PYTEST)
 
 quick: setup
-	$(BIN)/pytest test/unit -m "not slow"
+	$(PYTEST) test/unit -m "not slow"
 
 lint: setup
 	$(BIN)/ruff check .

@@ -1,3 +1,4 @@
+import fcntl
 import os
 import platform
 from itertools import islice
@@ -7,11 +8,14 @@ import pytest
 from hypothesis import settings
 
 from roomsight_core.datasets.writing import write_split
+from roomsight_core.io.locks import locked
 from roomsight_core.ros.isolation import isolate
 from roomsight_core.scene.room import products
 from roomsight_core.scene.shots import snapshots
 
 os.environ["ROS_PYTHON_CHECK_FIELDS"] = "1"
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # Spinning would take the other worker's core.
 isolate()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -22,25 +26,51 @@ if platform.machine() != "x86_64" and "ROS_DISTRO" not in os.environ:
     collect_ignore = ["end_to_end/nodes"]
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """The nodes' tests run in real time, so no other worker's test runs beside them."""
+    with open(__file__) as file:
+        fcntl.flock(file, fcntl.LOCK_EX if item.path.parent.name == "nodes" else fcntl.LOCK_SH)
+        return (yield)
+
+
 @pytest.fixture(scope="session")
-def rooms(tmp_path_factory):
+def made_once(tmp_path_factory):
+    """Gives a path that all workers share. The first to ask for it makes it."""
+    base = tmp_path_factory.getbasetemp()
+    shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+    def path_of(name, make):
+        (folder := shared / f"made-{name}").mkdir(exist_ok=True)
+        with locked(folder, wait=True):
+            if not (path := folder / name).exists():
+                make(path)
+        return path
+
+    return path_of
+
+
+@pytest.fixture(scope="session")
+def rooms(made_once):
     """A rendered dataset."""
-    root = tmp_path_factory.mktemp("rooms")
-    things, rng = products(), np.random.default_rng(1)
-    for split, count in {"train": 100, "val": 16, "test": 24}.items():
-        frames = islice(snapshots(rng, things), count)
-        write_split(frames, [thing.name for thing in things], root / split)
-    return root
+
+    def render(root):
+        things, rng = products(), np.random.default_rng(1)
+        for split, count in {"train": 100, "val": 16, "test": 24}.items():
+            frames = islice(snapshots(rng, things), count)
+            write_split(frames, [thing.name for thing in things], root / split)
+
+    return made_once("rooms", render)
 
 
 @pytest.fixture(scope="session")
-def model(rooms, tmp_path_factory):
+def model(rooms, made_once):
     """DUNet, really trained on `rooms`."""
     from commands import run_json
 
-    out = tmp_path_factory.mktemp("models") / "a model: yes"
-    run_json("train", "dunet", rooms, "--out", out, "--steps", 500)
-    return out
+    return made_once(
+        "a model: yes", lambda out: run_json("train", "dunet", rooms, "--out", out, "--steps", 500)
+    )
 
 
 @pytest.fixture(scope="session")
@@ -84,14 +114,14 @@ def backbone(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def dgp_model(rooms, backbone, tmp_path_factory):
+def dgp_model(rooms, backbone, made_once):
     """DGP-Faster's fast preset on a tiny ViT, really trained on `rooms`."""
     from commands import run_json
 
-    out = tmp_path_factory.mktemp("models") / "dgp"
     options = [*backbone("test_vit"), "--set=long_side=384", "--steps=300"]
-    run_json("train", "dgp-faster", rooms, "--out", out, *options)
-    return out
+    return made_once(
+        "dgp", lambda out: run_json("train", "dgp-faster", rooms, "--out", out, *options)
+    )
 
 
 @pytest.fixture(scope="module")

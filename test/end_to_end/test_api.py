@@ -47,7 +47,7 @@ SCRIPT
 
 
 def test_the_manuals_script_runs_and_leaves_its_process_as_it_found_it(rooms, tmp_path):
-    script = re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.S)[1]
+    script = re.search(r"```python\n(import logging.*?)```", MANUAL.read_text(), re.S)[1]
     script = script.replace("steps=3000", "steps=30").replace("logging.basicConfig", "dict")
     shutil.copytree(rooms, tmp_path / "cards")
     shutil.copy(rooms / "test/000001.jpg", tmp_path / "photo.jpg")

@@ -88,7 +88,7 @@ def test_backgrounds_come_from_folders_videos_and_bags(photos, tmp_path):
     video, bag = tmp_path / "room.mp4", tmp_path / "room.mcap"
     write_video((frame.rgb for frame in read_frames(photos)), video, DEFAULT_FPS)
     run_json("bag", "make", video, "--out", bag)
-    card = train(photos, tmp_path / "model", 2, backgrounds=(photos, video, bag))
+    card = train(photos, tmp_path / "model", 2, backgrounds=(photos, video, bag)).card
     assert card.recipe["background_images"] == 3 * 11
 
 
@@ -107,7 +107,7 @@ def test_a_costly_quantisation_falls_back_to_float(model, rooms, tmp_path, monke
         "quantize",
         lambda a, inputs, *rest: quantize(a, [{"image": inputs[0]["image"] * 0 + 128}], *rest),
     )
-    card = train(rooms, tmp_path / "model", 1)
+    card = train(rooms, tmp_path / "model", 1).card
     assert card.graph == "float"
     assert card.scores["map50"] == card.scores["map50_by_graph"]["float"] > 0.7
     assert "uses the float graph" in caplog.text

@@ -6,7 +6,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -20,6 +20,7 @@ from roomsight_core.streaming.latest_frame import LatestFrameWorker
 from roomsight_core.types.detections import Detections
 
 INLINE_SECONDS = 0.01  # a pass this short is done on the spot
+OWN_SECONDS = 0.02  # that a frame may wait for its own pass, even if the next has come
 MAX_BEHIND = 90  # frames that are kept for a pass's boxes to catch up through
 KEPT_SIDE = 640  # pixels, of those
 
@@ -77,6 +78,8 @@ class Carrier:
         `glance` is a quicker, coarser `detect`. While the network is outrun, it runs between the
         passes, so that an object that comes into view need not wait for two of them.
         """
+        if held := self._held:
+            wait([held.answered], max(0, held.arrival + OWN_SECONDS - time.monotonic()))
         with self._lock:
             idle = self._submitted == self._finished
             self._submitted += 1
@@ -148,3 +151,4 @@ class Carrier:
 
     def close(self) -> None:
         self._worker.stop()
+        self._last = self._held = None  # They hold on to the model.

@@ -47,7 +47,7 @@ class Gradients:
     ) -> tuple[Terms, Sequence[torch.Tensor]]:
         terms = self._terms(shard, rng)
         loss = torch.stack(list(terms.values())).sum() / len(self._losses)
-        return terms, torch.autograd.grad(loss, self.weights)
+        return terms, torch.autograd.grad(loss, self.weights, materialize_grads=True)
 
     def __call__(self, seed: int, step: int) -> Terms:
         # Each step has its own seed, so that a resumed run draws what an unbroken one would.

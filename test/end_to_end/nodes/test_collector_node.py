@@ -95,7 +95,10 @@ def test_a_flight_with_faults(tmp_path):
         squatter.close()
         faults.dim = True
         ground.until(
-            lambda: ground.ask("takeoff").message == "takeoff refused: the video is too dark"
+            lambda: (
+                ground.ask("takeoff").message
+                == "takeoff refused: the video is too dark (turn a light on)"
+            )
         )
 
         # Neither late replies nor a garbled state packet matter.

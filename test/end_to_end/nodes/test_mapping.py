@@ -42,7 +42,8 @@ def assert_mapped(room, places):
 
 def test_map_finds_each_object_once_and_keeps_its_id(model, lap, tmp_path):
     room, bag = lap
-    first, second = (run_json("map", model, bag, "--out", tmp_path / "a.json") for _ in range(2))
+    options = "--out", tmp_path / "a.json", "--interval", 0.1  # The lap takes only 6 s.
+    first, second = (run_json("map", model, bag, *options) for _ in range(2))
     assert_mapped(room, [(each["name"], each["position"]) for each in first["objects"]])
     assert [(each["id"], each["name"]) for each in first["objects"]] == [
         (each["id"], each["name"]) for each in second["objects"]

@@ -59,7 +59,7 @@ export async function labelPage(app) {
     await saving;
     await ask("start", { kind: "label" });
   }, { className: "main job", id: "start", disabled: true });
-  list.onkeydown = ({ key }) => key === "Enter" && start.focus();
+  list.addEventListener("keyup", ({ key }) => key === "Enter" && start.focus());
   await frames.go(source.index);
 
   const aside = element(

@@ -1,6 +1,7 @@
 """The object map in rendered rooms, with pose noise and a 0.5 m loop closure.
 
-python benchmarks/object_map.py MODEL [FIRST_SEED [COUNT]]: MODEL knows the six rendered products.
+python benchmarks/object_map.py MODEL [FIRST_SEED [COUNT]]: MODEL knows the six rendered products,
+and if there is none, DUNet is trained there on other rendered rooms.
 After the closure one object has moved, one has gone and one is covered; two others are alike.
 With no argument, it times updates and watches the memory for an hour of frames.
 """
@@ -10,15 +11,18 @@ import tempfile
 import time
 from collections import Counter
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import psutil
 
 import roomsight
+from roomsight_core.datasets.writing import write_split
 from roomsight_core.io.bags.writing import write_bag
 from roomsight_core.scene import textures
 from roomsight_core.scene.room import Placed, Thing, furnish, products
+from roomsight_core.scene.shots import snapshots
 from roomsight_core.scene.tour import tour
 from roomsight_core.types.poses import pose_of
 
@@ -61,6 +65,14 @@ def matched(objects, room):
         for placed in room.contents
         if placed.thing.name
     ]
+
+
+def train(model):
+    things, rng = products(6), np.random.default_rng(0)
+    with tempfile.TemporaryDirectory() as folder:
+        frames = islice(snapshots(rng, things), 600)
+        write_split(frames, [thing.name for thing in things], Path(folder, "train"))
+        roomsight.train("dunet", folder, model, steps=2500)
 
 
 def trial(model, seed, folder):
@@ -134,6 +146,8 @@ if __name__ == "__main__":
     if not sys.argv[1:]:
         sys.exit(scale())
     first, count = map(int, [*sys.argv[2:], *["100", "10"][len(sys.argv) - 2 :]])
+    if not Path(sys.argv[1]).exists():
+        train(sys.argv[1])
     total = Counter()
     for seed in range(first, first + count):
         with tempfile.TemporaryDirectory() as scratch:

@@ -68,6 +68,8 @@ class Teacher:
             for name in classes
         }
         parts, templates = self._objects(showing)
+        rejected = [each.rejected.name for each in samples if each.rejected]
+        self._rejections = [rejected.count(name) for name in classes]
         for sample in (each for each in samples if each.rejected and each.rejected.name in classes):
             self._add_rejection(sample, classes, parts, templates)
         parts.append(scenery_patches(self._features, len(classes)))
@@ -166,7 +168,7 @@ class Teacher:
                 search(self._features, head, scene.rgb, scene.views), card.classes
             )
         ]
-        card.class_thresholds = class_thresholds(judged, len(card.classes))
+        card.class_thresholds = class_thresholds(judged, self._rejections)
         return head
 
 

@@ -28,7 +28,9 @@ def fuse(rows: np.ndarray, seen: np.ndarray, view: View) -> None:
     )
     fresh = seen["score"] != rows["last_score"]
     repeated = elapsed.clip(max=MAX_STEP) * (since_scored > CARRIED_SECONDS)
-    rows["evidence"] += EVIDENCE_RATE * np.where(fresh, since_scored.clip(max=MAX_STEP), repeated)
+    # A slow detector's pass stands for more, if the box was carried all the way to it.
+    earned = np.minimum(since_scored, np.where(elapsed <= MAX_STEP, 2 * MAX_STEP, MAX_STEP))
+    rows["evidence"] += EVIDENCE_RATE * np.where(fresh, earned, repeated)
     rows["scored_at"][fresh], rows["last_score"] = view.seconds, seen["score"]
     rows["weight"] = np.minimum(rows["weight"] + 1, MAX_WEIGHT)
     share = 1 / rows["weight"]

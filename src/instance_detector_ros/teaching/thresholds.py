@@ -9,7 +9,7 @@ from instance_detector_ros.search import Found
 OWN_SHARE = 0.55  # of an object's score in its own photos: what it may fall to elsewhere
 USUAL = (0.28, 0.38)  # the range of that, as raw scores
 HEADROOM, HIGHEST = 0.02, 0.55  # over a class's worst false detection; and the limit of that
-RISE, MAX_RISES = 0.05, 4  # for each rejected detection, which shows that there are more like it
+RISE, MAX_RISES = 0.03, 4  # for each rejected detection, which shows that there are more like it
 
 
 def class_thresholds(judged: list[tuple[Found, bool]], rejections: list[int]) -> list[float]:

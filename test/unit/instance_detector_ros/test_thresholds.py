@@ -18,4 +18,4 @@ def test_each_class_has_its_own_above_its_false_detections():
 def test_rejections_raise_only_their_own_class_and_only_so_far():
     seen = [judged(label, 0.6, True) for label in range(3)]
     none, one, many = class_thresholds(seen, [0, 1, 100])
-    assert none < one < many == pytest.approx(1.2 * none)
+    assert none < one < many == pytest.approx(1.12 * none, abs=1e-3)

@@ -31,7 +31,7 @@ from roomsight_core.utils.logs import logger, progress
 
 MARKER = ".roomsight-demo"
 REPORT, MAP = "report.html", "map.json"
-TOUR_FRAMES = 300
+TOUR_FRAMES, MAP_INTERVAL = 600, 0.4  # for a lap at 0.7 m/s; seconds
 FPS = 30
 
 
@@ -96,7 +96,7 @@ def demo(
     logger.info("5/6 Replaying it through the ROS 2 node.")
     replayed = cast(ReplayResult, replay(job.out, bag, report=folder / REPORT))
     logger.info("6/6 Mapping the objects, and choosing a goal.")
-    mapped, goal = make_map(job.out, bag, saved).objects, None
+    mapped, goal = make_map(job.out, bag, saved, interval=MAP_INTERVAL).objects, None
     if mapped:
         cells, corner = floor_plan(room)
         goal = [

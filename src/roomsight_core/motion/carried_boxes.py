@@ -16,6 +16,8 @@ from roomsight_core.types.detections import Detections
 MARGIN = 2  # half-size patch pixels around a box: a plain object is known by its outline
 MIN_CORRELATION = 0.6
 MAX_CHANGE, NOISE = 0.75, 10  # of the object's own contrast, and grey levels more
+ADAPTATION = 0.08  # of the template, taken from each frame in which it is found
+MIN_COLOUR_SHARE = 0.55  # of the box's first colours that must still be in it
 MAX_CARRIED = 24  # of a pass's detections, best first: each costs about 0.2 ms a frame
 _EDGE, _BOX = (SIDE - INNER) // 4 - MARGIN, INNER // 2
 _INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
@@ -25,13 +27,21 @@ def _patch(frame: Pyramid, centre: np.ndarray, size: np.ndarray) -> np.ndarray:
     return cv2.resize(frame.patch(centre, size), None, fx=0.5, fy=0.5)
 
 
+def _colours(inside: np.ndarray) -> np.ndarray:
+    """A coarse histogram that sums to 1."""
+    counts = cv2.calcHist([inside], [0, 1, 2], None, [4] * 3, [0, 256] * 3)
+    return counts / counts.sum()
+
+
 class _CarriedBox:
-    """Its template is never updated, so it cannot drift onto whatever comes to hide the object."""
+    """Its template follows the object as it turns. Its colours are never updated, so it cannot
+    drift onto whatever comes to hide the object."""
 
     def __init__(self, frame: Pyramid, box: np.ndarray) -> None:
         self.centre, self.size = (box[:2] + box[2:]) / 2, np.maximum(box[2:] - box[:2], 1)
         self.visible, self._speed = True, np.zeros(2)
         self._template = _patch(frame, self.centre, self.size)[_EDGE:-_EDGE, _EDGE:-_EDGE].copy()
+        self._colours = _colours(self._template[_INSIDE])
         contrast = self._template[_INSIDE].std((0, 1)).mean()
         self._tolerance = MAX_CHANGE * contrast + NOISE
 
@@ -44,6 +54,10 @@ class _CarriedBox:
         change = cv2.absdiff(inside, self._template[_INSIDE]).mean()
         if best < MIN_CORRELATION or change > self._tolerance:
             return None
+        if np.minimum(_colours(inside), self._colours).sum() < MIN_COLOUR_SHARE:
+            return None
+        latest = patch[y:, x:][: len(self._template), : len(self._template)]
+        self._template = cv2.addWeighted(self._template, 1 - ADAPTATION, latest, ADAPTATION, 0)
         return near + (np.array([x, y]) - _EDGE) / _BOX * self.size
 
     def update(self, frame: Pyramid, shift: Callable[[], np.ndarray]) -> None:

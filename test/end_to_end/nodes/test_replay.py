@@ -43,7 +43,7 @@ def test_the_demo_ends_with_a_report(sam_weights, tmp_path):
         "demo", "--out", tmp_path, "--minutes", 0.05, "--objects", 1, "--pattern", "approach"
     )
     assert done.returncode == 0, done.stderr
-    assert "300 sent" in done.stdout and str(tmp_path / "report.html") in done.stdout
+    assert "600 sent" in done.stdout and str(tmp_path / "report.html") in done.stdout
     assert "cereal box" in (tmp_path / "report.html").read_text()
 
 

@@ -37,6 +37,19 @@ def test_a_box_follows_its_object_and_does_not_outlive_it(after):
     assert not boxes.update(Pyramid(after))
 
 
+def test_a_box_lasts_while_its_object_changes_slowly_but_not_when_it_is_slowly_hidden():
+    def picture(turned, hidden):
+        rgb = texture(0, 320, 240)
+        sides = cv2.addWeighted(texture(1, 48, 48), 1 - turned, texture(2, 48, 48), turned, 0)
+        rgb[100:148, 40:88] = sides // [1, 1, 4]
+        rgb[90:158, 30 : 30 + hidden] = texture(3, 80, 68)[:, :hidden] // [4, 4, 1]
+        return Pyramid(rgb)
+
+    boxes = CarriedBoxes(picture(0, 0), truth(0))
+    assert all(boxes.update(picture(turned, 0)) for turned in np.linspace(0, 1, 40))
+    assert not any([boxes.update(picture(1, hidden)) for hidden in range(80)][50:])
+
+
 def test_every_frame_is_answered_in_order_while_the_network_is_busy():
     answers, passes = [], threading.Semaphore(0)
 

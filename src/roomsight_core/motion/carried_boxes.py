@@ -18,6 +18,7 @@ MIN_CORRELATION = 0.6
 MAX_CHANGE, NOISE = 0.75, 10  # of the object's own contrast, and grey levels more
 ADAPTATION = 0.08  # of the template, taken from each frame in which it is found
 MIN_COLOUR_SHARE = 0.55  # of the box's first colours that must still be in it
+SAME_THING, OLDER_WORTH = 0.2, 0.8  # IoU; of its score, beside a newer box of its name
 MAX_CARRIED = 24  # of a pass's detections, best first: each costs about 0.2 ms a frame
 _EDGE, _BOX = (SIDE - INNER) // 4 - MARGIN, INNER // 2
 _INSIDE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
@@ -79,12 +80,19 @@ class CarriedBoxes:
     def _corners(self) -> np.ndarray:
         return as_boxes([np.r_[b.centre - b.size / 2, b.centre + b.size / 2] for b in self._boxes])
 
-    def add_newcomers(self, other: CarriedBoxes) -> None:
-        """Those of the other's that touch no visible one here. Both must be on the same frame."""
-        visible = np.array([each.visible for each in self._boxes], bool)
-        rows = np.flatnonzero(~box_iou(other._corners(), self._corners()[visible]).any(1))
-        self._found += other._found[rows]
-        self._boxes += [other._boxes[row] for row in rows]
+    def merge(self, newer: CarriedBoxes) -> None:
+        """Of two boxes on one thing, the better stays. Both sets must be on the same frame."""
+        mine, theirs = self._found, newer._found
+        clash = box_iou(newer._corners(), self._corners()) > SAME_THING
+        same_name = np.array(theirs.names, object)[:, None] == np.array(mine.names, object)
+        worth = mine.scores * [each.visible for each in self._boxes]
+        beaten = theirs.scores[:, None] < worth * np.where(same_name, OLDER_WORTH, 1)
+        added = np.flatnonzero(~(clash & beaten).any(1))
+        kept = np.flatnonzero(~clash[added].any(0))
+        found = mine[kept] + theirs[added]
+        boxes = [self._boxes[row] for row in kept] + [newer._boxes[row] for row in added]
+        order = np.argsort(-found.scores, kind="stable")[:MAX_CARRIED]
+        self._found, self._boxes = found[order], [boxes[row] for row in order]
 
     def update(self, frame: Pyramid) -> Detections:
         if (frame.size != self._frame.size).any():

@@ -121,7 +121,7 @@ class Carrier:
         with self._caught_up(item, found) as boxes:
             self._finished = item.number
             if glance and self._boxes:
-                self._boxes.add_newcomers(boxes or item.boxes(found))
+                self._boxes.merge(boxes or item.boxes(found))
                 return
             self._last, self._found, self._error, self._boxes = item, found, error, boxes
             self._passes += 1

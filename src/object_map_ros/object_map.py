@@ -33,6 +33,8 @@ from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
 
 FIRST_EVIDENCE, CONFIRMED = 1.0, 3.0  # so, half a second of detections
+SIZE_RATIO = 2.0  # within which two things may be the same object
+ODD_CONFIRMED = 13.0  # three seconds, for a thing of another size than the others of its name
 TENTATIVE_SECONDS, MAX_TENTATIVE = 20.0, 500  # that an unconfirmed object is kept unseen
 SAME_OBJECT = 1.5  # standard deviations: two that are this near, and never seen together, are one
 CLOCK_JUMP = 2.0  # seconds back: the clock has been reset
@@ -250,6 +252,7 @@ class ObjectMap:
             row
             for row in np.flatnonzero(tentative & (rows["evidence"] >= CONFIRMED)).tolist()
             if not self._is_taken(row)
+            and (rows["evidence"][row] >= ODD_CONFIRMED or not self._is_odd(row))
         ]
         rows["id"][ready], self._last_id = (
             self._last_id + 1 + np.arange(len(ready)),
@@ -263,6 +266,14 @@ class ObjectMap:
             self.changes += 1
             self._merge(self._moves())
 
+    def _of_its_size(self, row: int) -> np.ndarray:
+        lengths = self._rows["size"].max(1)
+        return (lengths <= SIZE_RATIO * lengths[row]) & (lengths[row] <= SIZE_RATIO * lengths)
+
+    def _is_odd(self, row: int) -> bool:
+        namesakes = (self._rows["name"] == self._rows["name"][row]) & (self._rows["id"] > 0)
+        return bool(namesakes.any() and not (namesakes & self._of_its_size(row)).any())
+
     def _is_taken(self, row: int) -> bool:
         """Whether a present object has its place: it is then a part of that, or a wrong name."""
         rows = self._rows
@@ -271,7 +282,7 @@ class ObjectMap:
         return bool(((distances < reach) & (rows["id"] > 0) & ~rows["missing"]).any())
 
     def _moves(self) -> Iterator[tuple[int, int]]:
-        """Each missing object, with those of its name that were first seen after it was last."""
+        """Each missing object, with those of its name and size first seen after it was last."""
         rows = self._rows
         for old in sorted(
             np.flatnonzero(rows["missing"]), key=lambda row: -rows["last_update"][row]
@@ -281,7 +292,9 @@ class ObjectMap:
             )
             yield from (
                 (int(new), int(old))
-                for new in np.flatnonzero(later & (rows["id"] > 0) & ~rows["missing"])
+                for new in np.flatnonzero(
+                    later & self._of_its_size(old) & (rows["id"] > 0) & ~rows["missing"]
+                )
             )
 
 

@@ -20,17 +20,19 @@ class Robot:
         self.map, self.seconds = object_map or ObjectMap(), 0.0
         self._rng = np.random.default_rng(seed)
 
-    def look(self, things, frames=15, at=(0, 0, 0), error=(0, 0, 0), depth=True, **options):
+    def look(
+        self, things, frames=15, at=(0, 0, 0), error=(0, 0, 0), depth=True, size=SIZE, **options
+    ):
         """`things` are (name, position). One with no name is solid, but is not detected."""
         for _ in range(frames):
             picture, rows = np.full(RGB.shape[:2], WALL, np.float32), []
             for name, position in things:
                 x, y, z = local = np.subtract(position, at) + self._rng.normal(0, 0.01, 3)
-                box = (np.array([x, y, x, y]) + SIZE / 2 * np.array([-1, -1, 1, 1])) / z
+                box = (np.array([x, y, x, y]) + size / 2 * np.array([-1, -1, 1, 1])) / z
                 box = box * 250 + [160, 120, 160, 120]
                 x1, y1, x2, y2 = box.astype(int).clip(0)
                 picture[y1:y2, x1:x2] = z
-                rows += [(box, name, [*local, SIZE, SIZE, SIZE])] if name else []
+                rows += [(box, name, [*local, size, size, size])] if name else []
             boxes, names, solids = zip(*rows, strict=True) if rows else ([], [], [])
             found = Detections(
                 np.reshape(boxes, (-1, 4)),
@@ -61,6 +63,14 @@ def test_false_detections_here_and_there_make_no_object():
     for _ in range(10):
         assert not robot.look([("mug", LEFT)], frames=1)
         assert not robot.look([], frames=5)
+
+
+def test_a_thing_of_another_size_needs_longer_and_is_not_the_one_that_has_gone():
+    robot = Robot()
+    robot.look([("mug", LEFT)])
+    assert robot.look([("mug", RIGHT)], size=3 * SIZE) == [(1, "mug", "missing")]
+    later = robot.look([("mug", RIGHT)], size=3 * SIZE, frames=30)
+    assert later == [(1, "mug", "missing"), (2, "mug", "present")]
 
 
 def test_two_alike_stay_two():

@@ -196,10 +196,9 @@ class ObjectMap:
         mine = (rows["name"] == sighting["name"]) & (rows["id"] > 0) & ~rows["missing"]
         mine[[*matches.values()]] = False
         offsets, ray = rows["position"][mine] - view.position, sighting["position"] - view.position
-        aside = np.linalg.norm(np.cross(offsets, ray), axis=1) / (np.linalg.norm(ray) + 1e-9)
-        return bool(
-            ((aside < rows["size"][mine].max(1) / 2 + POSE_ERROR) & (offsets @ ray > 0)).any()
-        )
+        along = offsets @ ray / (math.hypot(*ray) + 1e-9)
+        reach = rows["size"][mine].max(1) / 2 + POSE_ERROR
+        return bool((((offsets**2).sum(1) - along**2 < reach**2) & (along > 0)).any())
 
     def _new_rows(self, view: View, seen: np.ndarray) -> np.ndarray:
         rows = np.zeros(len(seen), OBJECT)

@@ -23,11 +23,13 @@ class Transform(NamedTuple):
         return cls(parent, child, stamp, pose[:3, 3], quaternion_of(pose))
 
 
-def pose_of(translation: Any, quaternion: Any = (0, 0, 0, 1)) -> np.ndarray:
-    x, y, z, w = (np.asarray(quaternion) / np.linalg.norm(quaternion)).tolist()
-    cross, pose = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]]), np.eye(4)
-    pose[:3, :3] += 2 * (w * cross + cross @ cross)
+def pose_of(translation: Any, quaternion: Any = None) -> np.ndarray:
+    pose = np.eye(4)
     pose[:3, 3] = translation
+    if quaternion is not None:
+        x, y, z, w = (np.asarray(quaternion) / np.linalg.norm(quaternion)).tolist()
+        cross = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]])
+        pose[:3, :3] += 2 * (w * cross + cross @ cross)
     return pose
 
 

@@ -292,7 +292,7 @@ class ObjectMap:
             yield from (
                 (int(new), int(old))
                 for new in np.flatnonzero(
-                    later & self._of_its_size(old) & (rows["id"] > 0) & ~rows["missing"]
+                    later & self._of_its_size(int(old)) & (rows["id"] > 0) & ~rows["missing"]
                 )
             )
 

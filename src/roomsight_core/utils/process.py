@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import atexit
 import ctypes
 import gc
 import logging
@@ -24,6 +25,7 @@ def tune_process() -> None:
     """For a command or a node, whose process is its own."""
     os.environ.update(NO_TELEMETRY)
     gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)  # Otherwise the last collections walk all of torch, for a second.
     warnings.filterwarnings("ignore", "Image size", module="PIL")  # such sizes are refused anyway
     # Otherwise glibc returns each frame or activation to the kernel, and faults in the next.
     if platform.libc_ver()[0] == "glibc":

@@ -4,6 +4,7 @@ import torch
 
 import roomsight
 from collected import collected
+from dunet_ros.fast_loss import unknown_logits
 from dunet_ros.fast_recipe import FastRecipe
 from roomsight_core.datasets.class_map import ClassMap, parse_classes
 from roomsight_core.datasets.examples import TrainingData, load_examples
@@ -23,7 +24,8 @@ def test_no_recipe_teaches_another_captures_surroundings_as_background(tmp_path,
         assert (np.abs(example.frame.rgb - np.array([30, 90, 140])).max(2) < 8).mean() < 0.05
         assert example.frame.rgb[45, 32, 0] > 150
 
-    # DUNet's `fast` keeps the surroundings, and leaves the other class's scores alone on them.
+    # DUNet's `fast` keeps the surroundings, and leaves the other class's best box in them alone.
+    torch.manual_seed(0)
     recipe = FastRecipe("dunet", "fast", {})
     recipe.prepare(
         TrainingData(["mug", "jar"], examples, []), InputSize(long_side=128, multiple=64), 0
@@ -38,7 +40,16 @@ def test_no_recipe_teaches_another_captures_surroundings_as_background(tmp_path,
     monkeypatch.setattr(recipe.network, "predict", watched)
     recipe.losses(np.random.default_rng(0), torch.device("cpu"))["class"].backward()
     mug, jar = (outputs[1].grad == 0).float().mean((0, 2))
-    assert mug < 0.1 and 0.2 < jar < 0.8
+    assert mug < 0.01 and 0.03 < jar < 0.2
+
+
+def test_only_the_best_box_of_a_class_that_was_not_drawn_is_left_out_of_the_loss():
+    cells = torch.tensor([[5.0, 15, 25, 35, 45], [5] * 5, [10] * 5])
+    boxes = torch.cat([cells[:2] - 12, cells[:2] + 12])[None]
+    logits = torch.tensor([[[0.0, 0, 0, 0, 0], [3, 0, 0, 1, 9]]])
+    photo, undrawn = torch.tensor([[[0.0, 0, 40, 10]]]), torch.tensor([[[0.0, 1]]])
+    unknown = unknown_logits(boxes, logits, cells, photo, undrawn)
+    assert unknown[0].int().tolist() == [[0, 0, 0, 0, 0], [1, 1, 0, 0, 0]]
 
 
 def test_choosing_one_class_does_not_make_the_others_frames_its_background(tmp_path):

@@ -55,10 +55,8 @@ class TaughtModel:
         return self._detect(frame, threshold, [view, view])
 
     def _detect(self, frame: Frame, threshold: float, views: list[np.ndarray]) -> Detections:
-        found = search(self._features, self._head, frame.rgb, views)
-        return self._plausible(as_detections(found, self.card).above(threshold), frame)
-
-    def _plausible(self, found: Detections, frame: Frame) -> Detections:
+        searched = search(self._features, self._head, frame.rgb, views)
+        found = as_detections(searched, self.card).above(threshold)
         if frame.depth is None or frame.camera is None:
             return found
         return found[

@@ -129,25 +129,21 @@ class Teacher:
         assert sample.rejected
         box, label = np.array(sample.rejected.box), classes.index(sample.rejected.name)
 
+        square = window(box)
+
         def make() -> Arrays:
             rng, rgb = np.random.default_rng(0), read_image(sample.image)
-            picture, filled = crop(rgb, window(box)), np.zeros(rgb.shape[:2], np.uint8)
+            picture = crop(rgb, square)
             copies = [photographed(rng, picture.copy()) for _ in range(REJECTED_COPIES)]
             # A large thing gets no closer look, so it is also kept as the whole view shows it.
             view = self._features([with_patches(rgb, FINE_PATCHES)])[0]
-            x1, y1, x2, y2 = box.astype(int)
-            filled[y1 : y2 + 1, x1 : x2 + 1] = 1
-            whole = pooled(view, coverage(filled, *view.shape[:2]) ** 2)
+            whole = pooled(view, _box_coverage(box, rgb.shape, view) ** 2)
             return {"grids": self._features([picture, *copies]), "whole": whole}
 
         arrays = self._store.get(digest(file_digest(sample.image), box.tolist()), make)
         grids = arrays["grids"]
-        square, inside = window(box), np.zeros((CROP_SIDE, CROP_SIDE), np.uint8)
-        x1, y1, x2, y2 = (
-            (box - np.tile(square[:2], 2)) * CROP_SIDE / (square[2] - square[0])
-        ).astype(int)
-        inside[y1 : y2 + 1, x1 : x2 + 1] = 1
-        shares = coverage(inside, *grids.shape[1:3])
+        in_crop = (box - np.tile(square[:2], 2)) * CROP_SIDE / (square[2] - square[0])
+        shares = _box_coverage(in_crop, (CROP_SIDE, CROP_SIDE), grids[0])
         parts.append(
             Patches.of_nothing(
                 grids[:, shares > shares.max() / 2], np.arange(len(classes)) == label
@@ -170,6 +166,13 @@ class Teacher:
         ]
         card.class_thresholds = class_thresholds(judged, self._rejections)
         return head
+
+
+def _box_coverage(box: np.ndarray, size: tuple[int, ...], grid: np.ndarray) -> np.ndarray:
+    """The share of each of a grid's patches that a box covers, in a picture of that shape."""
+    inside, (x1, y1, x2, y2) = np.zeros(size[:2], np.uint8), box.astype(int)
+    inside[y1 : y2 + 1, x1 : x2 + 1] = 1
+    return coverage(inside, *grid.shape[:2])
 
 
 def _photos(showing: dict[str, list[Sample]], samples: list[Sample]) -> list[Sample]:

@@ -86,10 +86,12 @@ def demo(
     call_in_child(fly_round, job.dataset, [str(thing.name) for thing in things], pattern)
     logger.info("2/6 Turning the tracker's boxes into masks.")
     logger.info(refine(job.dataset))
-    logger.info("3/6 Training DUNet." if minutes else "3/6 Teaching.")
-    train(job.kind, job.dataset, job.out, minutes=minutes) if minutes else teach(
-        job.dataset, job.out
-    )
+    if minutes:
+        logger.info("3/6 Training DUNet.")
+        train(job.kind, job.dataset, job.out, minutes=minutes)
+    else:
+        logger.info("3/6 Teaching.")
+        teach(job.dataset, job.out)
     logger.info("4/6 Recording a robot's tour of a room with other walls and light.")
     room = furnish(rng, things)
     write_bag(progress(tour(rng, [room], TOUR_FRAMES), "Recording", TOUR_FRAMES), bag, FPS)

@@ -36,7 +36,7 @@ colcon: setup
 
 bench: setup $(PEERS)/packages.done
 	PYTHONPATH=benchmarks $(BIN)/python -m side_by_side --peers $(PEERS)/bin/python \
-		--objects $(OBJECTS) --rooms $(ROOMS) $(OPTIONS)
+		--objects $(OBJECTS) --rooms $(ROOMS) --elsewhere $(ELSEWHERE) $(OPTIONS)
 
 $(PEERS)/packages.done: requirements/peers.txt $(PINS)
 	test -x $(PEERS)/bin/pip || $(PYTHON) -m venv $(PEERS)

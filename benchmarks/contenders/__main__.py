@@ -1,23 +1,29 @@
 """python -m contenders train|time NAME DATA FOLDER MINUTES SIZE
 
-`train` also detects in the test pictures, and writes `result.json`. `time` makes one round of
-calls for each line that it is sent, so that contenders can take turns.
+`train` also detects in the test pictures, and writes `result.json`. `time` warms up for the first
+line that it is sent, and makes a round of calls for each other, so that contenders can take turns.
 """
 
 from __future__ import annotations
 
 import json
+import math
 import os
 import sys
 import time
+import timeit
+from functools import partial
 from importlib import import_module
+from itertools import cycle
 from pathlib import Path
 from types import ModuleType
 
-from contenders import ANSWER, CONTENDERS, RESULT_FILE, Task
+from contenders import ANSWER, CONTENDERS, RESULT_FILE, Task, peers_device
 
 SCORE_FLOOR = 0.01
-TIMED_PICTURES, WARM_UP, ROUND_SECONDS = 60, 3, 1.0
+TIMED_PICTURES, ROUND_SECONDS = 60, 1.0
+WARM_UP_CALLS, WARM_UP_SECONDS = 120, 5.0  # whichever is less
+MAX_SECONDS = 20.0  # of timed calls: after that, a slow contender sits the rounds out
 
 
 def train(contender: ModuleType, task: Task) -> None:
@@ -27,27 +33,30 @@ def train(contender: ModuleType, task: Task) -> None:
     model = contender.load(task, SCORE_FLOOR)
     found = [model.rows(model.call(model.read(each.path))) for each in task.pictures("test")]
     fresh = task.folder / "result.part"
-    fresh.write_text(json.dumps({"seconds": seconds, "found": found}))
+    fresh.write_text(json.dumps({"seconds": seconds, "found": found, "device": peers_device()}))
     fresh.replace(task.folder / RESULT_FILE)
 
 
 def time_calls(contender: ModuleType, task: Task) -> None:
     model, pictures = contender.load(task, None), task.pictures("test")
     frames = [model.read(each.path) for each in pictures[:: -(-len(pictures) // TIMED_PICTURES)]]
-    # Each shape of picture may need a graph compiled for it.
-    for frame in {frame.shape: frame for frame in frames}.values():
-        model.call(frame)
-    for _ in sys.stdin:
-        for frame in frames[:WARM_UP]:
-            model.call(frame)
+    turns = cycle(frames)
+
+    def calls(count: float, limit: float) -> list[float]:
         seconds: list[float] = []
+        while len(seconds) < count and sum(seconds) < limit:
+            seconds.append(timeit.timeit(partial(model.call, next(turns)), number=1))
+        return seconds
+
+    spent = 0.0
+    for number, _ in enumerate(sys.stdin):
         busy = time.process_time()
-        while sum(seconds) < ROUND_SECONDS:
-            frames.append(frames.pop(0))
-            start = time.perf_counter()
-            model.call(frames[0])
-            seconds.append(time.perf_counter() - start)
-        timing = {"seconds": seconds, "busy": (time.process_time() - busy) / len(seconds)}
+        if number:
+            seconds = calls(math.inf if spent < MAX_SECONDS else 0, ROUND_SECONDS)
+            spent += sum(seconds)
+        else:
+            seconds = calls(WARM_UP_CALLS, WARM_UP_SECONDS)
+        timing = {"seconds": seconds, "busy": time.process_time() - busy}
         print(f"\n{ANSWER}{json.dumps(timing)}", flush=True)
 
 

@@ -1,4 +1,4 @@
-"""roomsight's own detectors: the `train` command with its defaults, and `Detector`."""
+"""roomsight's own detectors: `train` or `teach` with its defaults, and `Detector`."""
 
 from __future__ import annotations
 
@@ -11,8 +11,9 @@ from roomsight_core.io.images import read_image
 
 
 def train(task: Task) -> None:
-    command = ["train", task.name.lower(), task.data, "--out", task.folder / "model"]
-    command += ["--minutes", task.minutes, "--device", "cpu"]
+    command = ["train", task.name.lower(), "--minutes", task.minutes]
+    command = ["teach"] if task.name == "taught" else command
+    command += [task.data, "--out", task.folder / "model", "--device", "cpu"]
     if task.name == "DUNet":
         command += ["--set", f"long_side={task.size}"]
     subprocess.run([sys.executable, "-m", "roomsight", *map(str, command)], check=True)

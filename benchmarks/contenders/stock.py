@@ -16,6 +16,7 @@ from torchvision.models import detection
 from torchvision.models.detection import anchor_utils, backbone_utils, ssd, ssdlite
 
 from contenders import Deployed, Picture, Row, Task
+from contenders.precision import has_bf16
 
 WEIGHTS_FILE = "weights.pt"
 USUAL_THRESHOLD = 0.5
@@ -132,8 +133,7 @@ def train(task: Task) -> None:
         ]
         with torch.autocast(
             "cpu",
-            enabled=torch.cpu._is_avx512_bf16_supported()
-            and torch.ops.mkldnn._is_mkldnn_bf16_supported(),
+            enabled=has_bf16(),
         ):
             losses = network(*map(list, zip(*drawn, strict=True)))
         sum(losses.values()).backward()

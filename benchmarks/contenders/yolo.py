@@ -14,7 +14,8 @@ import cv2
 import numpy as np
 import torch
 
-from contenders import Deployed, Row, Task
+from contenders import Deployed, Row, Task, peers_device
+from contenders.precision import has_bf16
 
 os.environ.update(
     YOLO_OFFLINE="true",
@@ -26,24 +27,32 @@ from ultralytics import YOLO
 from ultralytics.engine import trainer as engine
 
 STRIDE = 32
+SETTINGS = {"cache": "ram", "val": False, "plots": False, "save": False}
 # The defaults are for long runs on a GPU: they step once in 64 images, in float32.
-SETTINGS = {"batch": 8, "nbs": 8, "cache": "ram", "val": False, "plots": False, "save": False}
+CPU_SETTINGS = {"batch": 8, "nbs": 8}
+GPU_SETTINGS = {"batch": 32, "nbs": 32, "amp": False}  # Its check of `amp` downloads a model.
 
 
 def train(task: Task) -> None:
     os.chdir(task.folder)
     data = _as_yolo(task)
     model = YOLO(f"{task.name.lower()}.yaml")
-    model.add_callback("on_train_start", _use_the_cpu_well)
-    where = {"project": task.folder, "name": "run", "exist_ok": True, "device": "cpu"}
-    model.train(**{"data": data, "time": task.minutes / 60, "imgsz": task.size} | where | SETTINGS)
-    model.export(format="openvino", quantize=8, data=data, imgsz=_shape(task))
+    if peers_device() == "cpu":
+        model.add_callback("on_train_start", _use_the_cpu_well)
+        settings = CPU_SETTINGS
+    else:
+        settings = GPU_SETTINGS
+    size = min(task.size, max(max(each.width, each.height) for each in task.pictures("train")))
+    where = {"project": task.folder, "name": "run", "exist_ok": True, "device": peers_device()}
+    model.train(
+        **{"data": data, "time": task.minutes / 60, "imgsz": size} | where | SETTINGS | settings
+    )
+    model.export(format="openvino", quantize=8, data=data, imgsz=_shape(task), device="cpu")
 
 
 def _use_the_cpu_well(trainer: Any) -> None:
     """Ultralytics leaves one core idle, and keeps channels-last and bf16 for GPUs."""
-    bf16 = torch.cpu._is_avx512_bf16_supported() and torch.ops.mkldnn._is_mkldnn_bf16_supported()
-    engine.autocast = lambda *_, **__: torch.autocast("cpu", enabled=bf16)
+    engine.autocast = lambda *_, **__: torch.autocast("cpu", enabled=has_bf16())
     torch.set_num_threads(len(os.sched_getaffinity(0)))
     trainer.model.to(memory_format=torch.channels_last)
 
@@ -64,7 +73,7 @@ def _as_yolo(task: Task) -> str:
 
 def _shape(task: Task) -> list[int]:
     """The least height and width that hold every picture, so that no time goes on padding."""
-    shapes = np.array([(each.height, each.width) for each in task.pictures("train")])
+    shapes = np.array([(each.height, each.width) for each in task.pictures("test")])
     needed = (shapes / shapes.max(1, keepdims=True)).max(0) * task.size
     return [STRIDE * math.ceil(length / STRIDE) for length in needed]
 

@@ -8,10 +8,12 @@ import os
 import sys
 from pathlib import Path
 
+from contenders import DEVICE_VARIABLE
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.logs import logger
 from side_by_side.node import measure_node
-from side_by_side.plan import contests
+from side_by_side.plan import PEERS, Planner
+from side_by_side.processor import AVX2_ONLY, processor_kind
 from side_by_side.report import write_docs
 from side_by_side.results import result_of
 from side_by_side.running import Runner
@@ -22,6 +24,18 @@ def main() -> None:
     parser.add_argument("--peers", type=Path, required=True, help="their environment's Python")
     parser.add_argument("--objects", type=Path, nargs="*", default=[], help="datasets for DUNet")
     parser.add_argument("--rooms", type=Path, nargs="*", default=[], help="and for GP-Faster")
+    parser.add_argument("--elsewhere", type=Path, nargs="*", default=[], help="and to teach from")
+    parser.add_argument(
+        "--small",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="DUNet on rendered small objects",
+    )
+    parser.add_argument("--against", nargs="+", choices=PEERS, default=PEERS)
+    parser.add_argument("--avx2", action="store_true", help="hold a better processor to AVX2")
+    parser.add_argument(
+        "--device", choices=["cpu", "cuda"], default="cpu", help="to train YOLO and score SAM on"
+    )
     parser.add_argument("--minutes", type=float, default=10, help="of each training")
     choices = range(1, len(os.sched_getaffinity(0)) + 1)
     parser.add_argument("--cores", type=int, choices=choices, default=1, help="of each training")
@@ -29,7 +43,11 @@ def main() -> None:
     parser.add_argument("--docs", type=Path, default=Path("docs"))
     given = parser.parse_args()
 
-    plan = contests(given.out.resolve(), given.objects, given.rooms, given.minutes, given.cores)
+    os.environ.update({DEVICE_VARIABLE: given.device} | (AVX2_ONLY if given.avx2 else {}))
+    processor = processor_kind(given.avx2)
+    planner = Planner(given.out.resolve() / processor, given.minutes, given.cores, given.against)
+    if not (plan := planner.contests(given.objects, given.rooms, given.elsewhere, given.small)):
+        raise InputError("give at least one dataset")
     runner = Runner(given.peers)
     runner.train_all([task for contest in plan for task in contest.tasks], given.cores)
     outcomes = []
@@ -37,7 +55,9 @@ def main() -> None:
         logger.info(f"Timing on {contest.name}")
         timings = runner.time_calls(contest.tasks)
         outcomes.append((contest, list(map(result_of, contest.tasks, timings))))
-    print(write_docs(given.docs, outcomes, measure_node(plan[0].tasks[0])))
+    first = plan[0].tasks[0]
+    node = measure_node(first) if first.name == "DUNet" else {}
+    print(write_docs(given.docs, processor, outcomes, node))
 
 
 if __name__ == "__main__":

@@ -2,61 +2,104 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+
+import numpy as np
 
 from contenders import CONTENDERS, Task
 from roomsight_core.datasets.load import load_dataset
 from roomsight_core.io.atomic import staged
+from roomsight_core.types.boxes import sizes
 from roomsight_core.types.errors import InputError
-from side_by_side.data import copy_dataset, render_small_objects
+from side_by_side.data import copy_dataset, copy_taught, paste_views, render_small_objects
 
 PEERS = [name for name, contender in CONTENDERS.items() if not contender.ours]
+TRAINED_PEERS = ["YOLO26n", "YOLO11n", "SSDLite", "Faster R-CNN"]
 OBJECT_SIZE, SMALL_OBJECT_SIZE = 320, 640
 QUICK_SHARE = 0.1  # of the peers' minutes, for DUNet's second entry
+PASTED_OBJECT, STRIDE = 110, 32  # pixels: about the middle size of a pasted object; YOLO's grid
 
 
 @dataclass(frozen=True)
 class Contest:
     name: str
     kind: str
-    """`objects`, `small` or `rooms`."""
+    """`objects`, `small`, `rooms` or `elsewhere`."""
     tasks: list[Task]
     """The first is ours, at the peers' minutes."""
 
 
-def contests(
-    out: Path, objects: list[Path], rooms: list[Path], minutes: float, cores: int
-) -> list[Contest]:
-    """Writes each contest's data under `out`, unless it is there."""
-    names = [path.resolve().name for path in objects + rooms]
-    if len({*names, "small objects"}) <= len(names):
-        raise InputError("each dataset needs a folder name of its own")
+@dataclass(frozen=True)
+class Planner:
+    """Each contest's data is written under `out`, unless it is there."""
 
-    def data_of(name: str, source: Path | None) -> Path:
-        data = out / name / "data"
+    out: Path
+    minutes: float
+    cores: int
+    peers: list[str]
+
+    def contests(
+        self, objects: list[Path], rooms: list[Path], elsewhere: list[Path], small: bool
+    ) -> list[Contest]:
+        names = [path.resolve().name for path in objects + rooms + elsewhere]
+        if len({*names, "small objects"}) <= len(names):
+            raise InputError("each dataset needs a folder name of its own")
+        return [
+            *map(self._objects, objects),
+            *([self._small()] if small else []),
+            *map(self._rooms, rooms),
+            *map(self._elsewhere, elsewhere),
+        ]
+
+    def _data(self, name: str, write: Callable[[Path], None], folder: str = "data") -> Path:
+        data = self.out / name / folder
         if not data.exists():
             with staged(data) as fresh:
-                copy_dataset(source, fresh) if source else render_small_objects(fresh)
+                write(fresh)
         return data
 
-    def contest(kind: str, data: Path, size: int, entries: list[tuple[str, float]]) -> Contest:
-        tasks = [
-            Task(name, data, data.parent / f"{name}, {length:g} min, {cores} cores", length, size)
-            for name, length in entries
+    def _tasks(self, names: list[str], data: Path, size: int, share: float = 1) -> list[Task]:
+        length = self.minutes * share
+        return [
+            Task(
+                name,
+                data,
+                data.parent / f"{name}, {length:g} min, {self.cores} cores",
+                length,
+                size,
+            )
+            for name in names
+            if name in self.peers or CONTENDERS[name].ours
         ]
-        return Contest(data.parent.name, kind, tasks)
 
-    planned = []
-    for name, source in zip(names, objects, strict=False):
-        entries = [("DUNet", minutes), ("DUNet", minutes * QUICK_SHARE)]
-        entries += [(peer, minutes) for peer in PEERS]
-        planned.append(contest("objects", data_of(name, source), OBJECT_SIZE, entries))
-    entries = [(name, minutes / 2) for name in ("DUNet", *PEERS)]
-    planned.append(contest("small", data_of("small objects", None), SMALL_OBJECT_SIZE, entries))
-    for name, source in zip(names[len(objects) :], rooms, strict=True):
-        data = data_of(name, source)
+    def _objects(self, source: Path) -> Contest:
+        data = self._data(name := source.resolve().name, partial(copy_dataset, source))
+        ours, *peers = self._tasks(["DUNet", *TRAINED_PEERS], data, OBJECT_SIZE)
+        quick = self._tasks(["DUNet"], data, OBJECT_SIZE, QUICK_SHARE)
+        return Contest(name, "objects", [ours, *quick, *peers])
+
+    def _small(self) -> Contest:
+        data = self._data(name := "small objects", render_small_objects)
+        tasks = self._tasks(["DUNet", *TRAINED_PEERS], data, SMALL_OBJECT_SIZE, 0.5)
+        return Contest(name, "small", tasks)
+
+    def _rooms(self, source: Path) -> Contest:
+        data = self._data(name := source.resolve().name, partial(copy_dataset, source))
         size = max(max(each.width, each.height) for each in load_dataset(data).usable("train"))
-        entries = [("GP-Faster", minutes), ("Faster R-CNN", minutes)]
-        planned.append(contest("rooms", data, size, entries))
-    return planned
+        return Contest(name, "rooms", self._tasks(["GP-Faster", "Faster R-CNN"], data, size))
+
+    def _elsewhere(self, source: Path) -> Contest:
+        data = self._data(name := source.resolve().name, partial(copy_taught, source))
+        pasted = self._data(name, partial(paste_views, data), "pasted")
+        # YOLO's input is sized so that the taught objects are about as large as the pasted ones.
+        shares = [
+            sizes(each.truth.boxes).max(1) / max(each.width, each.height)
+            for each in load_dataset(data).usable("train")
+        ]
+        wanted = PASTED_OBJECT / np.median(np.concatenate(shares))
+        size = STRIDE * round(np.clip(wanted, OBJECT_SIZE, SMALL_OBJECT_SIZE) / STRIDE)
+        tasks = self._tasks(["taught", "SIFT", "SAM + DINOv2"], data, size, 0)
+        return Contest(name, "elsewhere", tasks + self._tasks(["YOLO26n"], pasted, size))

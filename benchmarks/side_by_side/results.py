@@ -5,13 +5,11 @@ from __future__ import annotations
 import json
 from dataclasses import dataclass
 
-import numpy as np
-
 from contenders import CONTENDERS, RESULT_FILE, Contender, Task
+from roomsight_core.datasets.load import load_dataset
 from roomsight_core.inference.graph_model import GraphCard
 from roomsight_core.scoring.scores import score
 from roomsight_core.types.detections import Detections
-from roomsight_core.types.ground_truth import GroundTruth
 
 
 @dataclass(frozen=True)
@@ -25,6 +23,8 @@ class Result:
     map50_95: float
     ms: float
     cpu_ms: float
+    device: str = "cpu"
+    """Where it was made."""
 
     @property
     def contender(self) -> Contender:
@@ -32,16 +32,13 @@ class Result:
 
 
 def result_of(task: Task, timing: dict[str, float]) -> Result:
-    saved, classes = json.loads((task.folder / RESULT_FILE).read_text()), task.classes()
-    truths = [
-        GroundTruth(
-            each.boxes, [classes[label] for label in each.labels], np.logical_not(each.required)
-        )
-        for each in task.pictures("test")
-    ]
+    saved = json.loads((task.folder / RESULT_FILE).read_text())
+    truths = [each.truth for each in load_dataset(task.data, ("test",)).usable("test")]
     averages = score(truths, list(map(Detections.of, saved["found"]))).averages()
     accuracy = averages["map50"], averages["map50_95"]
     runtime = CONTENDERS[task.name].runtime
-    if CONTENDERS[task.name].ours:
+    if CONTENDERS[task.name].ours and "int8" in runtime:
         runtime = runtime.replace("int8", GraphCard.read(task.folder / "model").graph)
-    return Result(task.name, runtime, task.minutes, saved["seconds"] / 60, *accuracy, **timing)
+    made = task.minutes, saved["seconds"] / 60
+    device = saved.get("device", "cpu") if CONTENDERS[task.name].module == "yolo" else "cpu"
+    return Result(task.name, runtime, *made, *accuracy, **timing, device=device)

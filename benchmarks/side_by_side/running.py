@@ -16,7 +16,7 @@ from typing import IO, Any
 
 import numpy as np
 
-from contenders import ANSWER, CONTENDERS, RESULT_FILE, Task
+from contenders import ANSWER, CONTENDERS, DEVICE_VARIABLE, RESULT_FILE, Task
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.logs import logger
 
@@ -39,7 +39,7 @@ class Runner:
         return subprocess.Popen(
             list(map(str, command)),
             cwd=Path(__file__).parents[1],
-            env=os.environ | ({} if ours else MEMORY),
+            env=os.environ | ({DEVICE_VARIABLE: "cpu"} if ours else MEMORY),
             stderr=log,
             text=True,
             **options,
@@ -83,12 +83,15 @@ class Runner:
                 processes.append(
                     stack.enter_context(self._start("time", task, cores, log, **pipes))
                 )
-            # The first round runs while others may still be starting, and is dropped.
+            # The first round is the warm-up, and is dropped.
             rounds = [list(map(_round, processes, tasks)) for _ in range(1 + ROUNDS)][1:]
         return [
             {
                 "ms": 1000 * float(np.median(np.concatenate([one["seconds"] for one in own]))),
-                "cpu_ms": 1000 * float(np.median([one["busy"] for one in own])),
+                "cpu_ms": 1000
+                * float(
+                    np.median([one["busy"] / len(one["seconds"]) for one in own if one["seconds"]])
+                ),
             }
             for own in zip(*rounds, strict=True)
         ]

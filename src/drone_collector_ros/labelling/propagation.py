@@ -8,21 +8,18 @@ from __future__ import annotations
 
 from collections import deque
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from drone_collector_ros.labelling.instance_mask import InstanceMask, crop, window_around
 from drone_collector_ros.tracking.colours import similarity
+from roomsight_core.pretrained.sam import MEMORIES, ImageEmbedding, MaskPrediction, Memory, Sam
 from roomsight_core.types.boxes import centres, iou, share_inside, sizes
-
-if TYPE_CHECKING:
-    from roomsight_core.pretrained.sam import ImageEmbedding, MaskPrediction, Memory, Sam
 
 CONTEXT, WIDE_CONTEXT = 2.0, 6.0  # box sizes
 DRAWN_CONTEXTS = (1.4, CONTEXT)  # both are tried on the drawn frame
 DRAWN_FIT = 0.5  # the least IoU of the first mask's box with the drawn one
-MEMORIES, HISTORY = 2, 5  # recent labels that the model attends to, and that a new one is held to
+HISTORY = 5  # recent labels that a new one is held to
 MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that SAM predicts
 MIN_SIMILARITY, MIN_SIMILARITY_AFTER_GAP = 0.55, 0.7  # of colours
 AREA_RANGE = (0.5, 2.0)  # of the recent areas
@@ -54,7 +51,7 @@ def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray) -> InstanceMask:
     options = []
     for context in DRAWN_CONTEXTS:
         view = sam.embed(rgb, window_around(box, context, rgb.shape))
-        for prediction in sam.predict(view, box):
+        for prediction in sam.from_box(view, box):
             instance = InstanceMask.from_logits(rgb, view.window, prediction.logits)
             fill = instance.area / max(1, np.prod(instance.box[2:] - instance.box[:2]))
             options.append((2 * iou(instance.box, box) + prediction.quality + fill / 2, instance))
@@ -89,7 +86,7 @@ class MaskPropagator:
             instance.rgb, window_around(instance.box, CONTEXT, instance.rgb.shape)
         )
         prediction = max(
-            self._sam.predict(view, instance.box), key=lambda prediction: prediction.quality
+            self._sam.from_box(view, instance.box), key=lambda prediction: prediction.quality
         )
         self._follow(instance, hint)
         self._learn(_Candidate(instance, view, prediction))
@@ -139,6 +136,9 @@ class MaskPropagator:
         if not found or found.prediction.quality < CONFIDENT_QUALITY:
             # The tracker may have gone astray, and left only something like the object in view.
             other = self._segment(rgb, expected, WIDE_CONTEXT)
+            # A leap to another place takes confidence: memory would hold on to a wrong one.
+            if other and other.prediction.quality < CONFIDENT_QUALITY:
+                other = other if iou(other.instance.box, expected) > IN_PLACE else None
             found = max(
                 filter(None, [found, other]), key=lambda each: each.prediction.quality, default=None
             )
@@ -211,7 +211,7 @@ class MaskPropagator:
         view = self._sam.embed(rgb, window)
         options = [
             _Candidate(InstanceMask.from_logits(rgb, window, prediction.logits), view, prediction)
-            for prediction in self._sam.predict(view, None, [self._drawn, *self._memories])
+            for prediction in self._sam.from_memory(view, [self._drawn, *self._memories])
             if prediction.presence > 0
         ]
 

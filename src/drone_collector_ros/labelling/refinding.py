@@ -3,17 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from drone_collector_ros.labelling.instance_mask import InstanceMask
 from drone_collector_ros.labelling.propagation import mask_in_box
+from roomsight_core.pretrained.sam import Sam
 from roomsight_core.types.boxes import iou
 from roomsight_core.types.detections import Detections
-
-if TYPE_CHECKING:
-    from roomsight_core.pretrained.sam import Sam
 
 Search = Callable[[np.ndarray], Detections]
 """From a picture to where the object may be, best first. A score of 0.5 is a detection."""
@@ -34,6 +31,10 @@ class Refinder:
         self._views: list[InstanceMask] = []
         self._count = self._learnt = 0
         self._search: Search | None = None
+
+    @property
+    def has_learnt(self) -> bool:
+        return self._search is not None
 
     def remember(self, instance: InstanceMask) -> None:
         self._count += 1

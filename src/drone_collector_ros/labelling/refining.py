@@ -8,12 +8,12 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from drone_collector_ros.labelling.instance_mask import InstanceMask
-from drone_collector_ros.labelling.propagation import HISTORY, MaskPropagator
+from drone_collector_ros.labelling.propagation import HISTORY, SHORT_GAP, MaskPropagator
 from drone_collector_ros.labelling.publishing import publish
 from drone_collector_ros.labelling.refinding import Learner, Refinder
 from drone_collector_ros.store.collection import editing
@@ -26,42 +26,19 @@ from drone_collector_ros.store.journal import (
 )
 from roomsight_core.datasets.masks import decode_mask, encode_mask
 from roomsight_core.io.images import read_image
-from roomsight_core.types.errors import InputError, argument
+from roomsight_core.pretrained.sam import Sam
+from roomsight_core.pretrained.sam_loading import load_sam
+from roomsight_core.types.errors import InputError
 from roomsight_core.utils.logs import logger, progress
 
-if TYPE_CHECKING:
-    from roomsight_core.pretrained.sam import Sam
+FEW_LOSSES, LOST_SHARE = 2, 0.15  # of frames, which are dropped without a search
 
-
-REPOSITORY, CONFIG_FILE = "facebook/sam2.1-hiera-tiny", "config.json"
-
-
-def sam_files(folder: Path | None = None) -> tuple[Path, Path]:
-    """The model's settings and weights: in `folder`, or else from the hub."""
-    from roomsight_core.pretrained.hub import WEIGHTS_FILE, hub_file
-
-    config, weights = (
-        folder / name
-        if folder
-        else Path(hub_file(REPOSITORY, name, f"give {argument('sam', 'FOLDER')}"))
-        for name in (CONFIG_FILE, WEIGHTS_FILE)
-    )
-    if not (config.is_file() and weights.is_file()):
-        raise InputError(f"{folder}: it must hold SAM 2's {CONFIG_FILE} and {WEIGHTS_FILE}")
-    return config, weights
+_load = lru_cache(1)(load_sam)
 
 
 def segmenter(folder: Path | None = None, device: str = "auto") -> Callable[[], Sam]:
     """Loads the model when it is first needed, and once."""
     return partial(_load, folder, device)
-
-
-@lru_cache(1)
-def _load(folder: Path | None, device: str) -> Sam:
-    files = sam_files(folder)
-    from roomsight_core.pretrained.sam import Sam
-
-    return Sam(*files, device)
 
 
 def refine(
@@ -123,10 +100,18 @@ class _Labeller:
 
     def __init__(self, sam: Sam, learn: Learner | None) -> None:
         self._propagator, self._refinder = MaskPropagator(sam), Refinder(sam, learn)
+        self._frames = self._losses = 0
+
+    def _worth_a_search(self) -> bool:
+        """At each loss. Learning the object's looks takes as long as a hundred frames do."""
+        self._losses += 1
+        often = self._losses > max(FEW_LOSSES, LOST_SHARE * self._frames)
+        return self._refinder.has_learnt or often or self._propagator.missed > SHORT_GAP
 
     def label(self, rgb: np.ndarray, track: TrackAnnotation) -> InstanceMask | str:
         """The mask, or why there is none."""
         box, propagator = np.array(track.box), self._propagator
+        self._frames += 1
         # If a drawn frame gave no mask, the tracker's box stands in for the user's.
         if track.status == "drawn" or (track.status == "tracking" and not propagator.initialized):
             found = propagator.prompt(rgb, box)
@@ -135,7 +120,7 @@ class _Labeller:
         else:
             found = propagator.propagate(rgb, box)
             may_be_there = found in ("lost", "doubtful") and track.status != "ambiguous"
-            if may_be_there and (again := self._refinder.find(rgb)):
+            if may_be_there and self._worth_a_search() and (again := self._refinder.find(rgb)):
                 propagator.adopt(found := again, box)
         if not isinstance(found, str):
             self._refinder.remember(found)

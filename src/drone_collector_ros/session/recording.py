@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import cv2
 
@@ -25,13 +26,11 @@ from drone_collector_ros.store.filter_rates import DEFAULT_RATES
 from drone_collector_ros.store.journal import CUT_SHORT, Journal, TrackAnnotation, pending_captures
 from roomsight_core.datasets.sources import is_stream, read_frames
 from roomsight_core.io.images import resized
+from roomsight_core.pretrained.sam import Sam
 from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.frame import Frame
 from roomsight_core.types.ground_truth import Annotation
 from roomsight_core.utils.logs import logger, progress
-
-if TYPE_CHECKING:
-    from roomsight_core.pretrained.sam import Sam
 
 MIN_CONTINUITY = 0.7  # the correlation of two thumbnails
 Result = dict[str, Any]
@@ -86,15 +85,26 @@ def label(
     learn: Learner | None = None,
 ) -> Result:
     """With no `sam`, or one that cannot be loaded, the frames wait for `refine`."""
-    name, frames = _capture(recording, recording.open(), drawn, out)
+    opened = recording.open()
+
+    @cache
+    def has_sam() -> bool:
+        try:
+            return bool(sam and sam())
+        except (InputError, ModuleNotFoundError) as error:
+            logger.warning(f"no segmentation model: {error}")
+            return False
+
+    def warm_up() -> None:
+        """Tracking leaves a core free to compile the model on."""
+        if sam and has_sam():
+            pool.submit(sam().rehearse, [opened[1].rgb])
+
+    with ThreadPoolExecutor(1) as pool:
+        name, frames = _capture(recording, opened, drawn, out, warm_up)
     result = {"dataset": str(out), "capture": name, "refined": False, "dropped": {}}
     waiting = name in pending_captures(out)
-    try:
-        if sam and waiting:
-            sam()
-    except (InputError, ModuleNotFoundError) as error:
-        logger.warning(f"no segmentation model: {error}")
-        sam = None
+    sam = None if waiting and not has_sam() else sam
     if sam and waiting:
         result["dropped"] = refine(out, sam, name, learn)["dropped"]
     if sam or not waiting:
@@ -134,7 +144,11 @@ class _JournalWriter:
 
 
 def _capture(
-    recording: Recording, opened: Opened, drawn: list[Annotation], out: Path
+    recording: Recording,
+    opened: Opened,
+    drawn: list[Annotation],
+    out: Path,
+    before_tracking: Callable[[], None],
 ) -> tuple[str, list[Result]]:
     """The same command gives the same name, so that repeating it resumes the capture."""
     identity, first, rest = opened
@@ -157,6 +171,8 @@ def _capture(
     )
     if done:
         logger.info(f"{out} already has this capture.")
+    else:
+        before_tracking()
     with closing(Journal(out, name)) as journal, nullcontext() if done else journal.recording():
         writer.journal = None if done else journal
         session.start()

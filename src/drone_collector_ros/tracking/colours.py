@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import cv2
 import numpy as np
 
@@ -17,6 +19,9 @@ _INSIDE = np.s_[BOX[1] + MARGIN : BOX[3] - MARGIN, BOX[0] + MARGIN : BOX[2] - MA
 _OUTSIDE = np.ones((SIDE, SIDE), bool)
 _OUTSIDE[BOX[1] - MARGIN : BOX[3] + MARGIN, BOX[0] - MARGIN : BOX[2] + MARGIN] = False
 _NOWHERE = np.zeros((SIDE, SIDE), bool)
+_SMOOTHING = [
+    0.7 * same + 0.15 * (np.roll(same, 1, 0) + np.roll(same, -1, 0)) for same in map(np.eye, BINS)
+]
 _LOGS = np.log(np.arange(256, dtype=np.float32) + 12)
 _OPPONENT = np.array([[0.5, 0.5, 0.5, -3.4], [7, -7, 0, 10.5], [3.5, 3.5, -7, 10.5]])
 
@@ -28,10 +33,9 @@ def binned(rgb: np.ndarray) -> np.ndarray:
 
 def histogram(bins: np.ndarray) -> np.ndarray:
     """Smoothed, so that a small change of light moves little."""
-    counts = np.bincount(bins.ravel(), minlength=np.prod(BINS)).reshape(BINS) / max(1, bins.size)
-    for axis in range(3):
-        counts = 0.7 * counts + 0.15 * (np.roll(counts, 1, axis) + np.roll(counts, -1, axis))
-    return counts.ravel()
+    counts = np.bincount(bins.ravel(), minlength=math.prod(BINS)).reshape(BINS) / max(1, bins.size)
+    brightness, first, second = _SMOOTHING
+    return (brightness @ (first @ counts @ second).reshape(BINS[0], -1)).ravel()
 
 
 class ColourModel:

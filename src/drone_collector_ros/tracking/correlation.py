@@ -14,7 +14,8 @@ REGULARISATION = 0.02
 LAB_WEIGHTS = np.array([0.0048, 0.012, 0.012], np.float32)
 
 _ANGLES = np.arange(8) * np.pi / 4
-_DIRECTIONS = np.stack([np.cos(_ANGLES), np.sin(_ANGLES)]).astype(np.float32)
+# From a slope and its steepness to how well it agrees with each direction.
+_AGREEMENT = np.array([np.cos(_ANGLES), np.sin(_ANGLES), np.full(8, -0.7)], np.float32)
 _WINDOW = cv2.createHanningWindow((CELLS, CELLS), cv2.CV_32F)[..., None] ** 2
 _OFFSETS = np.arange(CELLS) - CELLS // 2
 _PEAK = np.fft.rfft2(np.exp(-(_OFFSETS**2 + _OFFSETS[:, None] ** 2) / (2 * PEAK_WIDTH**2)))
@@ -23,10 +24,12 @@ _PEAK = np.fft.rfft2(np.exp(-(_OFFSETS**2 + _OFFSETS[:, None] ** 2) / (2 * PEAK_
 def spectrum(patch: np.ndarray) -> np.ndarray:
     """Of eight directions of edge, each against its neighbourhood's contrast, and of colour."""
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY)
-    slope = cv2.merge([cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0)])
-    steepness = cv2.magnitude(*cv2.split(slope))
-    edges: np.ndarray = (slope.reshape(-1, 2) @ _DIRECTIONS).reshape(SIDE, SIDE, -1)
-    edges = np.maximum(edges - 0.7 * steepness[..., None], 0)
+    across, down = (cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0))
+    steepness = cv2.magnitude(across, down)
+    edges: np.ndarray = cv2.merge([across, down, steepness]).reshape(-1, 3) @ _AGREEMENT
+    edges = cv2.threshold(edges.reshape(SIDE, -1), 0, 0, cv2.THRESH_TOZERO)[1].reshape(
+        SIDE, SIDE, -1
+    )
     edges, steepness, small = (
         cv2.resize(each, (CELLS, CELLS), interpolation=cv2.INTER_AREA)
         for each in (edges, steepness, patch)

@@ -22,6 +22,7 @@ from drone_collector_ros.store.filter_rates import parse_rates
 from instance_detector_ros.teaching.backbone import backbone_file
 from roomsight.api.calls import StrPath, as_path, library_call
 from roomsight.api.results import Record, Result
+from roomsight_core.pretrained.sam_loading import sam_files, sam_graphs
 from roomsight_core.ros.isolation import require_local_middleware
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError, argument, on_command_line
@@ -243,4 +244,6 @@ def collect(
 def download() -> Path:
     """Fetch SAM and DINOv2, so that labelling and teaching work offline. Returns SAM's folder."""
     backbone_file()
-    return refining.sam_files()[0].parent
+    config, weights = sam_files()
+    sam_graphs(config, weights)
+    return config.parent

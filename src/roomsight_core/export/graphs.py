@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import io
+import re
 import warnings
 from pathlib import Path
 from typing import Any
@@ -29,10 +30,10 @@ class Eager:
         self.network = network
 
     @torch.no_grad()
-    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, ...]:
         device = next(self.network.parameters()).device
-        boxes, scores = self.network(*(torch.from_numpy(x).to(device) for x in inputs.values()))
-        return boxes.cpu().numpy(), scores.cpu().numpy()
+        outputs = self.network(*(torch.from_numpy(x).to(device) for x in inputs.values()))
+        return tuple(each.cpu().numpy() for each in outputs)
 
 
 def export(network: torch.nn.Module, example: Inputs, path: Path) -> None:
@@ -70,7 +71,8 @@ def quantize(source: Path, calibration: list[Inputs], modules: tuple[str, ...], 
 
     model = onnx.load(source)
     nodes = model.graph.node
-    prefixes = tuple(f"/{name.replace('.', '/')}/" for name in modules) or ""
+    # The exporter writes a path of modules with slashes, but for the numbers of a list's items.
+    prefixes = tuple("/" + re.sub(r"\.(?!\d)", "/", name) + "/" for name in modules) or ""
     wanted = {node.name for node in nodes if node.name.startswith(prefixes)}
     options: dict[str, Any] = {}
     if any(node.op_type == "LayerNormalization" for node in nodes):

@@ -13,11 +13,8 @@ from pydantic import Field
 from roomsight_core.inference.card import Card
 from roomsight_core.inference.input_size import InputSize
 from roomsight_core.inference.model import Loader
-from roomsight_core.inference.runtimes import (
-    OpenVino,
-    Runtime,
-    cuda_runtime,
-)
+from roomsight_core.inference.runtimes import Runtime, cuda_runtime
+from roomsight_core.inference.tuning import Tuned
 from roomsight_core.types.boxes import box_iou, clip, to_xywh
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
@@ -34,7 +31,7 @@ class GraphCard(Card):
     preset: str
     input_size: InputSize
     graph: Literal["float", "int8"] = "float"
-    """The deployed one of the two graphs."""
+    """`int8` if that graph is accurate enough to be used."""
     nms_iou: float = Field(default=0.5, gt=0, le=1)
     priors: dict[str, Any] = Field(default_factory=dict)
 
@@ -42,13 +39,19 @@ class GraphCard(Card):
 class GraphModel:
     def __init__(self, folder: Path, device: str, threads: int) -> None:
         self.card = GraphCard.read(folder)
-        self._runtime: Runtime
-        if gpu := cuda_runtime(folder / GRAPH_FILES["float"], device):
-            self.graph, self._runtime = "float", gpu
-        else:
-            self.graph = self.card.graph
-            self._runtime = OpenVino(_graph_file(folder, self.graph), threads)
+        self._runtime = cuda_runtime(folder / GRAPH_FILES["float"], device) or Tuned(
+            # The float graph is never the less accurate, so it may stand in for the int8 one.
+            {
+                self.card.graph: _graph_file(folder, self.card.graph),
+                "float": folder / GRAPH_FILES["float"],
+            },
+            threads,
+        )
         self.runtime, self.takes_depth = self._runtime.name, bool(self.card.input_size.depth_stride)
+
+    @property
+    def graph(self) -> str:
+        return self._runtime.graph if isinstance(self._runtime, Tuned) else "float"
 
     def __call__(self, frame: Frame, threshold: float) -> Detections:
         return detect(self._runtime, self.card, frame, threshold)

@@ -20,9 +20,9 @@ class _Dequantized(NamedTuple):
 
 
 def linear_as_convolution(model: Any) -> None:
-    """Rewrites an OpenVINO model's int8 layers that map batch x tokens x channels."""
+    """Rewrites an OpenVINO model's int8 layers that map batch x ... x channels."""
     for node in model.get_ordered_ops():
-        if node.get_type_name() != "MatMul" or len(node.get_output_partial_shape(0)) != 3:
+        if node.get_type_name() != "MatMul" or len(node.get_output_partial_shape(0)) < 3:
             continue
         tokens, weights = (_dequantized(each.get_node()) for each in node.input_values())
         if not tokens or not weights or weights.zero.any():
@@ -48,10 +48,12 @@ def _convolution(tokens: _Dequantized, weights: _Dequantized) -> Any:
         for level in (levels.min, levels.max)
     )
     # In memory the channels stay last, so for a fixed shape the two transposes cost nothing.
-    rows = ops.reshape(tokens.source.input_value(0), [0, 0, 1, len(matrix)], True)
+    rows = ops.reshape(tokens.source.input_value(0), [1, -1, 1, len(matrix)], False)
     picture = ops.fake_quantize(ops.transpose(rows, [0, 3, 1, 2]), low, high, low, high, 256)
     mapped = ops.convolution(picture, kernel, [1, 1], [0, 0], [0, 0], [1, 1])
-    return ops.reshape(ops.transpose(mapped, [0, 2, 3, 1]), [0, 0, matrix.shape[1]], True)
+    leading = ops.slice(ops.shape_of(tokens.source.input_value(0)), [0], [-1], [1])
+    shape = ops.concat([leading, ops.constant(np.array([matrix.shape[1]]))], 0)
+    return ops.reshape(ops.transpose(mapped, [0, 2, 3, 1]), shape, False)
 
 
 def _dequantized(node: Any) -> _Dequantized | None:

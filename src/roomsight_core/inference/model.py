@@ -19,10 +19,12 @@ class Model(Protocol):
     @property
     def card(self) -> Card: ...
 
+    @property
+    def graph(self) -> str:
+        """Which form of it runs, such as `int8`."""
+
     runtime: str
     """What runs it, such as `OpenVINO on CPU`."""
-    graph: str
-    """Which form of it runs, such as `int8`."""
     takes_depth: bool
     """Whether depth can change its 2D detections."""
 

@@ -7,7 +7,8 @@ pixels: N x 4, or N x classes x 4 where each class has a box of its own.
 from __future__ import annotations
 
 import os
-import timeit
+import platform
+from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
 from typing import Any, Protocol
@@ -24,55 +25,32 @@ DEVICES = ("auto", "cpu", "cuda")
 CUDA = "CUDAExecutionProvider"
 GPU_DEVICES = ("/dev/nvidiactl", "/dev/dxg", "/dev/nvhost-gpu")  # Linux, WSL2 and Jetson
 MAX_SHAPES = 8  # compiled graphs kept, one for each shape of input
-ONE_THREAD_SECONDS = 0.004
-"""A network this quick keeps to one thread: waking others costs about what they save."""
 EVERY_CORE = 0  # OpenVINO's value for it
 
 
 class Runtime(Protocol):
     name: str
 
-    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, np.ndarray]:
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, ...]:
         """Boxes and scores, which the next call may overwrite."""
 
 
 class OpenVino:
     name = "OpenVINO on CPU"
 
-    @no_telemetry
     def __init__(self, graph: Path, threads: int) -> None:
-        import openvino
-
-        self._core = openvino.Core()
-        try:
-            self._model = self._core.read_model(graph)
-        except RuntimeError as error:
-            raise InputError(f"{graph}: damaged, or not an ONNX graph") from error
-        if not _has_bf16(self._core):
-            linear_as_convolution(self._model)
-        self._threads = threads or None
+        self._model, self._threads = _read(graph), threads
         self._requests: dict[tuple[int, ...], Any] = {}
 
-    def _request(self, inputs: Inputs, threads: int) -> Any:
+    def _compile(self, inputs: Inputs) -> Any:
         """Fixing the shape folds the anchors to constants and lets the kernels be specialised."""
+        if len(self._requests) == MAX_SHAPES:
+            del self._requests[next(iter(self._requests))]
         model = self._model.clone()
         model.reshape({name: list(array.shape) for name, array in inputs.items()})
         # The default, bf16 where there is one, would round box corners to whole pixels.
-        settings = _settings("f32", threads)
-        request = self._core.compile_model(model, "CPU", settings).create_infer_request()
-        request.infer(inputs)
-        return request
-
-    def _compile(self, inputs: Inputs) -> Any:
-        if len(self._requests) == MAX_SHAPES:
-            del self._requests[next(iter(self._requests))]
-        request = self._request(inputs, 1 if self._threads is None else self._threads)
-        if self._threads is None:
-            quick = min(timeit.repeat(request.infer, number=1, repeat=2)) < ONE_THREAD_SECONDS
-            self._threads = 1 if quick else EVERY_CORE
-            if not quick:
-                del request
-                request = self._request(inputs, EVERY_CORE)
+        settings = _settings("f32", self._threads)
+        request = _core().compile_model(model, "CPU", settings).create_infer_request()
         self._requests[inputs["image"].shape] = request
         return request
 
@@ -108,20 +86,13 @@ class FreeShapeGraph:
     A transformer gains little from a fixed shape, and each compiled copy would hold its weights.
     """
 
-    @no_telemetry
     def __init__(self, graph: Path, device: str, threads: int) -> None:
         self._gpu = cuda_runtime(graph, device)
         if self._gpu:
             self.name = self._gpu.name
             return
-        import openvino
-
-        core = openvino.Core()
-        settings = _settings("bf16" if _has_bf16(core) else "f32", threads)
-        try:
-            self._request = core.compile_model(graph, "CPU", settings).create_infer_request()
-        except RuntimeError as error:
-            raise InputError(f"{graph}: missing, damaged, or not an ONNX graph") from error
+        settings = _settings("bf16" if _has_bf16() else "f32", threads)
+        self._request = _core().compile_model(_read(graph), "CPU", settings).create_infer_request()
         self.name = OpenVino.name
 
     def __call__(self, images: np.ndarray) -> np.ndarray:
@@ -129,10 +100,55 @@ class FreeShapeGraph:
         return self._gpu(inputs)[0] if self._gpu else self._request.infer(inputs)[0]
 
 
-def _has_bf16(core: Any) -> bool:
+class FixedShapeGraph:
+    """A graph on every core of the CPU, compiled when it is first called."""
+
+    def __init__(self, graph: Path) -> None:
+        self._graph = graph
+
+    @cached_property
+    def _request(self) -> Any:
+        core = _core()
+        settings = _settings("bf16" if _has_bf16() else "f32", EVERY_CORE)
+        return core.compile_model(_read(self._graph), "CPU", settings).create_infer_request()
+
+    def __call__(self, inputs: Inputs) -> tuple[np.ndarray, ...]:
+        return self._request.infer(inputs, share_inputs=True).to_tuple()
+
+
+@cache
+@no_telemetry
+def _core() -> Any:
+    import openvino
+
+    return openvino.Core()
+
+
+def _read(graph: Path) -> Any:
+    try:
+        model = _core().read_model(graph)
+    except RuntimeError as error:
+        raise InputError(f"{graph}: missing, damaged, or not an ONNX graph") from error
+    if not _has_bf16():
+        linear_as_convolution(model)
+    return model
+
+
+def processor() -> str:
+    """What the speed of a graph depends on."""
+    name = _core().get_property("CPU", "FULL_DEVICE_NAME")
+    return f"{name}, bf16 {_has_bf16()}, {_core().get_versions('CPU')['CPU'].build_number}"
+
+
+def gains_from_int8() -> bool:
+    """Whether a transformer is much quicker in int8 than in this processor's quickest floats."""
+    return platform.machine() == "x86_64" and not _has_bf16()
+
+
+def _has_bf16() -> bool:
     # OpenVINO heeds this limit, but goes on naming the processor's own capabilities.
     held = os.environ.get("ONEDNN_MAX_CPU_ISA", "").upper().startswith(("AVX2", "SSE"))
-    return "BF16" in core.get_property("CPU", "OPTIMIZATION_CAPABILITIES") and not held
+    return "BF16" in _core().get_property("CPU", "OPTIMIZATION_CAPABILITIES") and not held
 
 
 def _settings(precision: str, threads: int) -> dict[str, Any]:
@@ -161,9 +177,14 @@ def check_device(device: str) -> None:
         raise InputError(f"there is no device {device!r}; the choices are {', '.join(DEVICES)}")
 
 
-def uses_cuda(device: str) -> bool:
+def may_use_gpu(device: str) -> bool:
+    """To ask before importing a library for it, which would cost a robot time and memory."""
     check_device(device)
-    available = device != "cpu" and _cuda_available()
+    return device == "cuda" or (device == "auto" and any(map(os.path.exists, GPU_DEVICES)))
+
+
+def uses_cuda(device: str) -> bool:
+    available = may_use_gpu(device) and _cuda_available()
     if device == "cuda" and not available:
         raise InputError("device 'cuda' needs an NVIDIA GPU and roomsight's `cuda` extra")
     return available
@@ -171,7 +192,6 @@ def uses_cuda(device: str) -> bool:
 
 @no_telemetry
 def _cuda_available() -> bool:
-    # Checked before the import, which would cost a CPU-only robot time and memory.
     if not any(map(os.path.exists, GPU_DEVICES)) or not any(
         metadata.distributions(name="onnxruntime-gpu")
     ):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from operator import methodcaller
 
 import numpy as np
 import torch
@@ -69,6 +70,11 @@ class Gradients:
         for weight, first, *others in zip(self.weights, *gradients, strict=True):
             weight.grad = torch.empty_like(weight).copy_(sum(others, first))
         return parts[0]
+
+    def apply(self, optimizers: Sequence[torch.optim.Optimizer]) -> None:
+        """Steps them on the shards' threads, which would otherwise wait."""
+        run = self._pool.map if len(self._losses) > 1 else map
+        list(run(methodcaller("step"), optimizers))
 
     def close(self) -> None:
         self._pool.shutdown()

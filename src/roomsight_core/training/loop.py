@@ -57,8 +57,7 @@ def fit(
             if torch.nn.utils.clip_grad_norm_(
                 gradients.weights, MAX_GRADIENT_NORM, foreach=True
             ).isfinite():
-                for optimizer in optimizers:
-                    optimizer.step()
+                gradients.apply(optimizers)
                 last_sound = history.step
             elif history.step - last_sound > MAX_SKIPPED_STEPS:
                 checkpoint.path.unlink(missing_ok=True)

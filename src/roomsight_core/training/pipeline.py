@@ -89,7 +89,7 @@ def _train(
     examples = load_examples(samples, detail, recipe.needs_depth)
     examples += [each for each in footage.seen if each.truth.names]
     if not recipe.takes_open_labels:
-        examples = _closed(examples, classes, job.seed)
+        examples = with_closed_labels(examples, classes, job.seed)
     data = TrainingData(classes, examples, backgrounds, job.upright)
     validation = load_examples(spread(held, MAX_SCORED), 2 * size.long_side, recipe.needs_depth)
 
@@ -165,7 +165,7 @@ def _split(dataset: Dataset) -> tuple[list[Sample], list[Sample]]:
     return kept, held
 
 
-def _closed(examples: list[Example], classes: list[str], seed: int) -> list[Example]:
+def with_closed_labels(examples: list[Example], classes: list[str], seed: int) -> list[Example]:
     """With partial labels, only the labelled objects are kept: the rest may hold others."""
     rng, closed = np.random.default_rng(seed), []
     for example in examples:

@@ -91,7 +91,7 @@ def sam_weights():
     """`make setup` downloads them: tests never do."""
     from huggingface_hub import try_to_load_from_cache
 
-    from drone_collector_ros.labelling.refining import REPOSITORY
+    from roomsight_core.pretrained.sam_loading import REPOSITORY
 
     if not isinstance(try_to_load_from_cache(REPOSITORY, "model.safetensors"), str):
         (pytest.fail if "CI" in os.environ else pytest.skip)("run: roomsight download")

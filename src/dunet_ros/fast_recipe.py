@@ -91,7 +91,9 @@ class FastRecipe(Recipe):
         others = [weight for weight in self.network.body.parameters() if weight.ndim == 1]
         others += self.network.heads.parameters()
         return [
-            Muon(kernels, MUON_RATE, WEIGHT_DECAY),
+            # In two parts, to be stepped side by side.
+            Muon(kernels[: len(kernels) // 2], MUON_RATE, WEIGHT_DECAY),
+            Muon(kernels[len(kernels) // 2 :], MUON_RATE, WEIGHT_DECAY),
             torch.optim.AdamW(others, ADAM_RATE, (0.9, 0.99), weight_decay=0, fused=True),
         ]
 

@@ -70,8 +70,11 @@ class Collages:
         rows = [np.zeros((0, 5), np.float32)]
         for left, top, right, bottom in _tiles(rng, (0, 0, len(canvas), len(canvas)), tile_side):
             tile = canvas[top:bottom, left:right]
-            self._draw_empty(rng, tile)
-            seen = rows[0] if rng.random() < self.empty_share else self._draw_photo(rng, tile)
+            if rng.random() < self.empty_share:
+                seen = rows[0]
+                self._draw_empty(rng, tile)
+            else:
+                seen = self._draw_photo(rng, tile)
             if self.cutouts and rng.random() >= UNPASTED_SHARE:
                 seen = self._draw_cutouts(rng, tile, seen)
             if rng.random() < DECOY_SHARE:
@@ -174,6 +177,11 @@ class Collages:
             window = np.clip([place - reach[0], place + reach[1]], 0, room).astype(int).ravel()
         shifted = mapping - [[0, 0, window[0]], [0, 0, window[1]]]
         target = tile[window[1] : window[3], window[0] : window[2]]
+        whole = np.array([[0, 0, *room]], np.float32)
+        source = boxes.transform(whole, cv2.invertAffineTransform(mapping))[0]
+        inside = min(*source[:2], *([example.width, example.height] - source[2:])) >= 1
+        if not inside or target.shape != tile.shape:
+            self._draw_empty(rng, tile)
         if target.size:
             warp(example.frame.rgb, shifted, target)
         return self._visible(example, mapping, window)

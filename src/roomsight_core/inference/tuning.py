@@ -47,7 +47,7 @@ class Tuned:
         self._record = cache_folder() / "quickest" / key
         self.graph, *self._untried = files
         with suppress(OSError, ValueError):
-            if (kept := self._record.read_text()) in files:
+            if (kept := self._record.read_text()) in files and files[kept].exists():
                 self.graph, self._untried = kept, []
         self.threads = 1 if size < SMALL_GRAPH and not threads else self._cores
         self._runtime = OpenVino(files[self.graph], self.threads)

@@ -34,6 +34,8 @@ class Contender:
     weights: str | None = None
     """What it starts from, unless from scratch."""
     runtime: str = "OpenVINO int8"
+    slow: bool = False
+    """It spends its minutes on the test pictures, in a random order, and may not finish them."""
 
     @property
     def ours(self) -> bool:
@@ -45,7 +47,7 @@ CONTENDERS = {
     "GP-Faster": Contender("ours", "DINOv2 backbone"),
     "taught": Contender("ours", "DINOv2-S", "OpenVINO float"),
     "SIFT": Contender("sift", "nothing", "OpenCV"),
-    "SAM + DINOv2": Contender("proposals", "SAM 2.1, DINOv2-S", "torch"),
+    "SAM + DINOv2": Contender("proposals", "SAM 2.1, DINOv2-S", "torch", slow=True),
     "YOLO26n": Contender("yolo"),
     "YOLO11n": Contender("yolo"),
     "SSDLite": Contender("stock", "ImageNet backbone", "torch float32"),

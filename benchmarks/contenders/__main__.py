@@ -18,7 +18,9 @@ from itertools import cycle
 from pathlib import Path
 from types import ModuleType
 
-from contenders import ANSWER, CONTENDERS, RESULT_FILE, Task, peers_device
+import numpy as np
+
+from contenders import ANSWER, CONTENDERS, RESULT_FILE, Row, Task, peers_device
 
 SCORE_FLOOR = 0.01
 TIMED_PICTURES, ROUND_SECONDS = 60, 1.0
@@ -31,7 +33,13 @@ def train(contender: ModuleType, task: Task) -> None:
     contender.train(task)
     seconds = time.monotonic() - start
     model = contender.load(task, SCORE_FLOOR)
-    found = [model.rows(model.call(model.read(each.path))) for each in task.pictures("test")]
+    pictures = task.pictures("test")
+    found: list[list[Row] | None] = [None] * len(pictures)
+    slow, start = CONTENDERS[task.name].slow, time.monotonic()
+    for index in np.random.default_rng(0).permutation(len(pictures)):
+        found[index] = model.rows(model.call(model.read(pictures[index].path)))
+        if slow and time.monotonic() - start > 60 * task.minutes:
+            break
     fresh = task.folder / "result.part"
     fresh.write_text(json.dumps({"seconds": seconds, "found": found, "device": peers_device()}))
     fresh.replace(task.folder / RESULT_FILE)

@@ -15,7 +15,7 @@ from side_by_side.node import measure_node
 from side_by_side.plan import PEERS, Planner
 from side_by_side.processor import AVX2_ONLY, processor_kind
 from side_by_side.report import write_docs
-from side_by_side.results import result_of
+from side_by_side.results import results_of
 from side_by_side.running import Runner
 
 
@@ -54,7 +54,7 @@ def main() -> None:
     for contest in plan:
         logger.info(f"Timing on {contest.name}")
         timings = runner.time_calls(contest.tasks)
-        outcomes.append((contest, list(map(result_of, contest.tasks, timings))))
+        outcomes.append((contest, results_of(contest.tasks, timings)))
     first = plan[0].tasks[0]
     node = measure_node(first) if first.name == "DUNet" else {}
     print(write_docs(given.docs, processor, outcomes, node))

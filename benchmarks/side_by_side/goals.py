@@ -60,7 +60,10 @@ def _taught_goals(ours: tuple[Result, ...], *peers: tuple[Result, ...]) -> Itera
         pairs, name = list(zip(ours, peer, strict=True)), peer[0].name
         if name == PROPOSALS:
             ratio = min(theirs.ms / own.ms for own, theirs in pairs)
-            wins = sum(own.map50 >= theirs.map50 for own, theirs in pairs)
+            wins = sum(
+                (theirs.sample.our_map50 if theirs.sample else own.map50) >= theirs.map50
+                for own, theirs in pairs
+            )
             yield (
                 f"taught: a call {PROPOSALS_SPEED_UP}x as fast as {name}'s, "
                 "at as high a mAP50 on three sets in four",

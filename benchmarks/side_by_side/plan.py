@@ -101,5 +101,6 @@ class Planner:
         ]
         wanted = PASTED_OBJECT / np.median(np.concatenate(shares))
         size = STRIDE * round(np.clip(wanted, OBJECT_SIZE, SMALL_OBJECT_SIZE) / STRIDE)
-        tasks = self._tasks(["taught", "SIFT", "SAM + DINOv2"], data, size, 0)
+        tasks = self._tasks(["taught", "SIFT"], data, size, 0)
+        tasks += self._tasks(["SAM + DINOv2"], data, size)
         return Contest(name, "elsewhere", tasks + self._tasks(["YOLO26n"], pasted, size))

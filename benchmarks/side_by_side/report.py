@@ -31,6 +31,12 @@ def write_docs(docs: Path, processor: str, outcomes: Outcomes, node: dict[str, f
         whose = "YOLO " * (contest.kind == "elsewhere")
         title = f"**{_plain(contest.name)}**, {whose}at {contest.tasks[0].size} px"
         parts += [title, _scores(results)]
+        parts += [
+            f"{each.name} was scored on {sample.count} of the {sample.total} pictures. "
+            f"On those, {results[0].name} has mAP50 {sample.our_map50:.3f}."
+            for each in results
+            if (sample := each.sample)
+        ]
     tables = "\n\n".join(parts)
     before, found, rest = (docs / PAGE).read_text(encoding="utf-8").partition(start)
     if not found:

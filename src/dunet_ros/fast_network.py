@@ -16,7 +16,7 @@ GROWTHS = (32, 48, 64, 32)  # channels that a layer of each block adds
 BOTTLENECK = 32  # channels
 WIDTH = 64  # channels
 OBJECT_PRIOR = 0.01  # an untrained cell's total score, as in RetinaNet
-FIRST_SIZE = 4  # strides: an untrained cell's box
+FIRST_REACH, REACH_SCALE = 2.25, 1.5  # strides, from a cell to a side: untrained, and for each unit
 
 
 def _unit(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
@@ -43,14 +43,19 @@ def _stage(count: int, growth: int) -> nn.Sequential:
 
 
 class FastDUNet(nn.Module):
-    def __init__(self, classes: int) -> None:
+    """Without `fine`, it has no level at the first stride, which is a third of the work."""
+
+    def __init__(self, classes: int, fine: bool = True) -> None:
         super().__init__()
+        first = 0 if fine else 1
+        self.strides = STRIDES[first:]
         # Going to stride 4 in one step skips the half-size map, the costliest one to train.
         stem = nn.Sequential(_unit(3, STEM, 6, 4), _unit(STEM, WIDTH, 3, 2))
-        stages = [_stage(*pair) for pair in zip(LAYERS, GROWTHS, strict=True)]
-        blends = [*(_Blend() for _ in STRIDES[1:]), nn.Identity()]
+        stem.extend(nn.MaxPool2d(2) for _ in range(first))
+        stages = [_stage(*pair) for pair in zip(LAYERS[first:], GROWTHS[first:], strict=True)]
+        blends = [*(_Blend() for _ in self.strides[1:]), nn.Identity()]
         self.body = DenseUpscaled(stem, stages, blends)
-        self.heads = nn.ModuleList(nn.Conv2d(WIDTH, 4 + classes, 1) for _ in STRIDES)
+        self.heads = nn.ModuleList(nn.Conv2d(WIDTH, 4 + classes, 1) for _ in self.strides)
         for name, weight in self.heads.named_parameters():
             nn.init.normal_(weight, std=0.01)
             if name.endswith("bias"):
@@ -63,11 +68,12 @@ class FastDUNet(nn.Module):
         # hold these values exactly.
         levels = self.body(images.float() - 128)
         raw = [head(level).flatten(2) for head, level in zip(self.heads, levels, strict=True)]
-        cells = torch.cat([_cells(*pair) for pair in zip(levels, STRIDES, strict=True)], 1)
+        cells = torch.cat([_cells(*pair) for pair in zip(levels, self.strides, strict=True)], 1)
         outputs = torch.cat(raw, 2).float()
-        centre = cells[:2] + outputs[:, :2] * cells[2:]
-        half = outputs[:, 2:4].clamp(max=5).exp() * (cells[2:] * (FIRST_SIZE / 2))
-        return torch.cat([centre - half, centre + half], 1), outputs[:, 4:], cells
+        reach = (FIRST_REACH + REACH_SCALE * outputs[:, :4]) * cells[2:]
+        low = cells[:2] - reach[:, :2]
+        high = torch.maximum(cells[:2] + reach[:, 2:], low + 1)
+        return torch.cat([low, high], 1), outputs[:, 4:], cells
 
     def forward(self, images: torch.Tensor) -> tuple[torch.Tensor, torch.Tensor]:
         boxes, logits, _ = self.predict(images)

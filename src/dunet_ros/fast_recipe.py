@@ -22,14 +22,16 @@ from roomsight_core.types.boxes import sizes
 
 LONG_SIDES = (320, 1280)  # pixels: the range of the input
 SMALL_OBJECT = 20  # input pixels: the least that all but a tenth of the objects should have
+LARGE_OBJECT = 32  # input pixels: if they have this much, the finest level is left out
 MIN_CROP = 128  # pixels: two of the coarsest cells
 BATCH_PIXELS = 16 * 192**2  # the same for every size of crop, so that steps cost the same
-MUON_RATE, ADAM_RATE = 0.03, 0.015
+MUON_RATE, ADAM_RATE = 0.03, 0.025
 WEIGHT_DECAY = 0.02
-FIRST_STEPS, STEPS_A_CLASS, MAX_STEPS = 1500, 450, 30_000
-PASTED_STEPS = 1.6  # times as many for collected objects, which are shown in every size
-WARM_UP_STEPS = 30
-WIDE_SHARE = 0.25  # of steps: larger crops, for close-ups and for wide surroundings
+FIRST_STEPS, STEPS_A_CLASS, MAX_STEPS = 1000, 300, 30_000
+PASTED_STEPS = 2.4  # times as many for collected objects, which are shown in every size
+WARM_UP_STEPS, DECAY_SHARE = 30, 0.6  # the second is of the training
+WIDE_SHARE, WIDE_SHARE_WITH_CUTOUTS = 0.1, 0.25  # of steps: larger crops, for wide surroundings
+TILE = 0.85  # of the usual object's length: the least side of a collage's tile
 CLOSE_UP_SHARE, CLOSE_UP_SIDE = 0.12, 448  # of steps, with cut-outs: an object fills the crop
 REPEATED_SHARE = 1 / 8  # of a batch: earlier crops that raised a false alarm
 REMEMBERED_CROPS, REMEMBERED_PIXELS = 400, 50_000_000  # whichever is fewer, of each size
@@ -55,17 +57,20 @@ class FastRecipe(Recipe):
         return InputSize(long_side=chosen, multiple=grid.multiple)
 
     def prepare(self, data: TrainingData, input_size: InputSize, seed: int) -> None:
-        self.network = FastDUNet(len(data.classes))
-        lengths = input_size.long_side * np.concatenate(
-            [sizes(one.truth.boxes).max(1) / max(one.width, one.height) for one in data.examples]
+        extents = input_size.long_side * np.concatenate(
+            [sizes(one.truth.boxes) / max(one.width, one.height) for one in data.examples]
         )
+        lengths, fine = extents.max(1), bool(np.quantile(extents.min(1), 0.1) < LARGE_OBJECT)
         # Crops just large enough for the large objects waste the least time on empty floor.
         wanted = np.clip(1.25 * np.quantile(lengths, 0.9), MIN_CROP, input_size.long_side)
         self.collages = Collages(data, input_size.long_side, seed)
+        tile, self.wide_share = TILE * float(np.median(lengths)), WIDE_SHARE
         if self.collages.cutouts:
-            wanted, lengths = MIN_CROP, lengths.clip(max=MIN_CROP / 2)
+            wanted, tile, fine = MIN_CROP, min(tile, MIN_CROP / 2), True
+            self.wide_share = WIDE_SHARE_WITH_CUTOUTS
+        self.network = FastDUNet(len(data.classes), fine)
         self.crop = input_size.rounded(wanted)
-        self.tile = max(48.0, float(np.median(lengths)))
+        self.tile = max(48.0, tile)
         self.wide_crop = min(input_size.long_side, 2 * self.crop)
         self.close_crop = min(input_size.long_side, CLOSE_UP_SIDE)
         self.hard_negatives: dict[int, deque[tuple[np.ndarray, np.ndarray]]] = {
@@ -98,10 +103,10 @@ class FastRecipe(Recipe):
         ]
 
     def rate(self, step: int, progress: float) -> float:
-        return min(1, (step + 1) / WARM_UP_STEPS) * (1 - progress)
+        return min(1, (step + 1) / WARM_UP_STEPS) * min(1, (1 - progress) / DECAY_SHARE)
 
     def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
-        side, tile = self.wide_crop if rng.random() < WIDE_SHARE else self.crop, self.tile
+        side, tile = self.wide_crop if rng.random() < self.wide_share else self.crop, self.tile
         if self.collages.cutouts and rng.random() < CLOSE_UP_SHARE:
             side = tile = self.close_crop
         images = np.empty((max(2, round(self.batch_pixels / side**2)), side, side, 3), np.uint8)

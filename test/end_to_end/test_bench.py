@@ -16,7 +16,7 @@ from side_by_side import report, running
 from side_by_side.data import copy_dataset
 from side_by_side.goals import goals
 from side_by_side.plan import Contest
-from side_by_side.results import Result, result_of
+from side_by_side.results import Result, results_of
 
 NODE = {"call_ms": 1, "p50": 4.5, "p99": 6, "cores": 0.1, "megabytes": 200, "help": 0.1}
 NODE |= {"sent": 9, "processed": 9, "first_detection": 1, "paced_call_ms": 2}
@@ -37,7 +37,7 @@ def test_no_picture_is_in_two_splits(task):
 
 
 def test_saved_detections_are_scored_against_the_test_split(task):
-    def scored(shift):
+    def scored(shift, skipped=0):
         found = [
             [
                 ((box + shift).tolist(), 1, task.classes()[label])
@@ -45,10 +45,12 @@ def test_saved_detections_are_scored_against_the_test_split(task):
             ]
             for each in task.pictures("test")
         ]
-        (task.folder / RESULT_FILE).write_text(json.dumps({"seconds": 60, "found": found}))
-        return result_of(task, {"ms": 1, "cpu_ms": 1})
+        saved = {"seconds": 60, "found": [None] * skipped + found[skipped:], "device": "cpu"}
+        (task.folder / RESULT_FILE).write_text(json.dumps(saved))
+        return results_of([task], [{"ms": 1, "cpu_ms": 1}])[0]
 
     assert scored(0).map50_95 == pytest.approx(1) and scored(1000).map50 == 0
+    assert scored(0).sample is None and scored(0, 20).sample == pytest.approx((4, 24, 1))
 
 
 def test_a_contender_answers_each_round_from_its_own_process(task, monkeypatch):

@@ -21,7 +21,8 @@ ANYWHERE_SHARE = 0.1  # of the others: any part of a photo, not an object in it
 CUT_OUT_SHARE = 0.3  # of objects: shown with only a margin of their photo, over clutter
 DECOY_SHARE = 0.6  # of tiles: given a stranger of the objects' size, where there is room
 SHADED_SHARE = 0.3  # of crops: given a shadow or glare
-TURN_SHARE = 0.5  # of crops: given a random quarter turn
+TURN_SHARE = 0.15  # of crops: given a random quarter turn
+UNCUT_SHARE, UNCUT_SHARE_WITH_CUTOUTS = 0.1, 0.3  # of tiles that are large enough to be cut in two
 PLACES_TRIED, MAX_COVERED = 8, 0.1  # for a pasted thing; of any box that it may hide
 # With collected objects, most are pasted, and photos serve more to show the room.
 EMPTY_SHARE_WITH_CUTOUTS, ANYWHERE_SHARE_WITH_CUTOUTS = 0.5, 0.6
@@ -31,7 +32,7 @@ MAX_CUTOUTS = 24  # in a tile
 CLOSE_UP_ROOM = 256  # pixels: in a larger tile, the first cut-out takes half of it or more
 CUTOUT_TURN_SHARE, STRANGER_SHARE = 0.15, 0.25  # of cut-outs: turned; filled with clutter
 OPEN = -2  # labels from here down mark regions with partial labels
-ZOOM = (0.6, 1.4)  # times an object's size at the network's input
+ZOOM = (0.65, 1.35)  # times an object's size at the network's input
 TILT = 0.04  # radians; more would loosen the boxes
 
 Tile = tuple[int, int, int, int]
@@ -68,7 +69,9 @@ class Collages:
         """Fill `canvas`. Returns rows of x1, y1, x2, y2 and class, which is -1 for "ignore",
         and `OPEN` or below for a region of `open_classes`."""
         rows = [np.zeros((0, 5), np.float32)]
-        for left, top, right, bottom in _tiles(rng, (0, 0, len(canvas), len(canvas)), tile_side):
+        whole = 0, 0, len(canvas), len(canvas)
+        uncut = UNCUT_SHARE_WITH_CUTOUTS if self.cutouts else UNCUT_SHARE
+        for left, top, right, bottom in _tiles(rng, whole, tile_side, uncut):
             tile = canvas[top:bottom, left:right]
             if rng.random() < self.empty_share:
                 seen = rows[0]
@@ -221,11 +224,11 @@ def _free(places: np.ndarray, taken: np.ndarray) -> np.ndarray:
     return np.flatnonzero((shared <= MAX_COVERED * theirs).all(1))
 
 
-def _tiles(rng: np.random.Generator, tile: Tile, least: float) -> Iterator[Tile]:
+def _tiles(rng: np.random.Generator, tile: Tile, least: float, uncut: float) -> Iterator[Tile]:
     """Cut at random into tiles of at least `least` a side."""
     left, top, right, bottom = tile
     width, height = right - left, bottom - top
-    if max(width, height) < 2 * least or rng.random() < 0.3:
+    if max(width, height) < 2 * least or rng.random() < uncut:
         yield tile
         return
     cut = int(rng.uniform(least, max(width, height) - least))
@@ -234,4 +237,4 @@ def _tiles(rng: np.random.Generator, tile: Tile, least: float) -> Iterator[Tile]
     else:
         halves = (left, top, right, top + cut), (left, top + cut, right, bottom)
     for half in halves:
-        yield from _tiles(rng, half, least)
+        yield from _tiles(rng, half, least, uncut)

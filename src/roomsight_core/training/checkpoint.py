@@ -16,6 +16,8 @@ from roomsight_core.io.atomic import staged
 from roomsight_core.training.distributed import ProcessGroup
 from roomsight_core.types.errors import InputError
 
+VERSION = 2  # of the recipes' networks and optimisers: another's checkpoint cannot be resumed
+
 
 class History(BaseModel):
     step: int = 0
@@ -63,8 +65,8 @@ class Checkpoint:
         )
         if json.loads(metadata.get("job", "null")) != json.loads(self.job):
             raise InputError(
-                f"{self.path}: an unfinished training with other data or settings; repeat its "
-                "command to resume it, or delete this file to start afresh"
+                f"{self.path}: an unfinished training with other data or settings, or by another "
+                "release; repeat its command to resume it, or delete this file to start afresh"
             )
         parts: dict[str, dict[str, torch.Tensor]] = defaultdict(dict)
         for name, value in tensors.items():

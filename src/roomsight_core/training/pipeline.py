@@ -23,7 +23,7 @@ from roomsight_core.inference.graph_model import GraphCard
 from roomsight_core.io.atomic import require_space, staged
 from roomsight_core.pretrained.device import training_device
 from roomsight_core.scoring.scores import score
-from roomsight_core.training.checkpoint import Checkpoint
+from roomsight_core.training.checkpoint import VERSION, Checkpoint
 from roomsight_core.training.distributed import ProcessGroup
 from roomsight_core.training.finish import write_model
 from roomsight_core.training.job import Job
@@ -124,7 +124,7 @@ def _train(
     logger.info(
         f"{len(classes)} classes, {len(samples)} images, input {size.long_side} px, on {place}."
     )
-    checkpoint = Checkpoint(job.checkpoint, json.dumps([card.model_dump(), settings]))
+    checkpoint = Checkpoint(job.checkpoint, json.dumps([VERSION, card.model_dump(), settings]))
     history = fit(
         recipe,
         job.budget.or_steps(recipe.steps_needed(data)),

@@ -8,6 +8,7 @@ import gc
 import logging
 import os
 import platform
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
@@ -26,6 +27,9 @@ def tune_process() -> None:
     os.environ.update(NO_TELEMETRY)
     gc.set_threshold(YOUNG_OBJECTS)
     atexit.register(gc.freeze)  # Otherwise the last collections walk all of torch, for a second.
+    # No kernel is compiled. Once imported by torch, triton would report what is frozen as leaked.
+    sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
+    logging.getLogger("torch.utils.flop_counter").disabled = True  # It remarks on the absence.
     warnings.filterwarnings("ignore", "Image size", module="PIL")  # such sizes are refused anyway
     # Otherwise glibc returns each frame or activation to the kernel, and faults in the next.
     if platform.libc_ver()[0] == "glibc":

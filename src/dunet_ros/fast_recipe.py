@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import deque
-from copy import copy, deepcopy
 from typing import Any
 
 import numpy as np
@@ -25,6 +24,7 @@ SMALL_OBJECT = 20  # input pixels: the least that all but a tenth of the objects
 LARGE_OBJECT = 32  # input pixels: if they have this much, the finest level is left out
 MIN_CROP = 128  # pixels: two of the coarsest cells
 BATCH_PIXELS = 16 * 192**2  # the same for every size of crop, so that steps cost the same
+SHARDS = 2  # of a batch, on a CPU
 MUON_RATE, ADAM_RATE = 0.03, 0.025
 WEIGHT_DECAY = 0.02
 FIRST_STEPS, STEPS_A_CLASS, MAX_STEPS = 1000, 300, 30_000
@@ -82,23 +82,16 @@ class FastRecipe(Recipe):
         steps = FIRST_STEPS + STEPS_A_CLASS * len(data.classes)
         return min(MAX_STEPS, round(steps * (PASTED_STEPS if self.collages.cutouts else 1)))
 
-    def shards(self) -> list[Recipe]:
-        self.batch_pixels, other = BATCH_PIXELS // 2, copy(self)
-        other.batch_pixels, other.hard_negatives = self.batch_pixels, deepcopy(self.hard_negatives)
-        # Batch norm's statistics stay each one's own, and the first one's are saved.
-        other.network = deepcopy(
-            self.network, {id(each): each for each in self.network.parameters()}
-        )
-        return [self, other]
+    def split(self) -> int:
+        self.batch_pixels = BATCH_PIXELS // SHARDS
+        return SHARDS
 
     def optimizers(self) -> list[torch.optim.Optimizer]:
         kernels = [weight for weight in self.network.body.parameters() if weight.ndim > 1]
         others = [weight for weight in self.network.body.parameters() if weight.ndim == 1]
         others += self.network.heads.parameters()
         return [
-            # In two parts, to be stepped side by side.
-            Muon(kernels[: len(kernels) // 2], MUON_RATE, WEIGHT_DECAY),
-            Muon(kernels[len(kernels) // 2 :], MUON_RATE, WEIGHT_DECAY),
+            Muon(kernels, MUON_RATE, WEIGHT_DECAY),
             torch.optim.AdamW(others, ADAM_RATE, (0.9, 0.99), weight_decay=0, fused=True),
         ]
 

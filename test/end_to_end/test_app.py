@@ -38,7 +38,7 @@ def video(frames, tmp_path_factory):
     path = tmp_path_factory.mktemp("video") / "IMG 0001.MOV"
     with av.open(str(path), "w") as container:
         stream = container.add_stream("libx265", 30, {"x265-params": "log-level=none:crf=16"})
-        stream.width, stream.height = 480, 640
+        stream.codec_context.width, stream.codec_context.height = 480, 640
         stream.codec_context.time_base = Fraction(1, 1000)
         stream.set_display_rotation(-90)
         for time, frame in zip(TIMES, frames, strict=True):

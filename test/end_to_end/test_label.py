@@ -141,7 +141,7 @@ def test_two_boxes_in_a_bag_with_depth(sam, tmp_path):
 def test_capturing_needs_no_model_and_honours_rotation(arc, tmp_path):
     with av.open(str(tmp_path / "phone.mp4"), "w") as container:
         stream = container.add_stream("libx264", 30)
-        stream.width, stream.height = 480, 640
+        stream.codec_context.width, stream.codec_context.height = 480, 640
         stream.set_display_rotation(-90)
         lying = (av.VideoFrame.from_ndarray(np.rot90(frame.rgb).copy()) for frame in arc[:31])
         for picture in chain(lying, [None]):

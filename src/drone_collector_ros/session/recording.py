@@ -97,8 +97,8 @@ def label(
 
     def warm_up() -> None:
         """Tracking leaves a core free to compile the model on."""
-        if sam and has_sam():
-            pool.submit(sam().rehearse, [opened[1].rgb])
+        if (load := sam) and has_sam():
+            pool.submit(lambda: load().rehearse([opened[1].rgb]))
 
     with ThreadPoolExecutor(1) as pool:
         name, frames = _capture(recording, opened, drawn, out, warm_up)

@@ -77,7 +77,7 @@ def _gap(samples: list[Sample]) -> int:
     @cache
     def look(index: int) -> np.ndarray:
         small = cv2.resize(read_image(samples[index].image, 32), (16, 16)).mean(2).ravel()
-        small -= small.mean()
+        small = small - small.mean()
         return small / (np.linalg.norm(small) + 1e-6)
 
     longest = min(MAX_GAP, max(1, len(samples) // 10))

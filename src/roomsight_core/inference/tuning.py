@@ -55,7 +55,7 @@ class Tuned:
 
     def __call__(self, inputs: Inputs) -> Outputs:
         self._inputs = inputs
-        return next(self._turns, self._runtime)(inputs)
+        return (next(self._turns, None) or self._runtime)(inputs)
 
     def _trials(self) -> Iterator[Turn]:
         """What takes each call, until the choice is made."""

@@ -51,7 +51,8 @@ class VideoClip:
         if not packets or any(pts is None for pts, _ in packets):
             raise InputError(f"{path}: its frames have no times; save it again as an .mp4")
         self._stream: Any = held.enter_context(opened_video(path))
-        self._stream.thread_type, self._convert = "SLICE", Converter(self._stream, SHOWN_SIDE)
+        self._stream.codec_context.thread_type = "SLICE"
+        self._convert = Converter(self._stream, SHOWN_SIDE)
         self._times = sorted(pts for pts, _ in packets)
         self._keys = sorted(
             {0, *(bisect_right(self._times, pts) - 1 for pts, is_key in packets if is_key)}

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import av
+import av.filter
 import cv2
 import numpy as np
 
@@ -40,7 +41,7 @@ def opened_video(path: Path) -> Iterator[av.VideoStream]:
             if not container.streams.video or container.format.name == "tty":
                 raise InputError(f"{path}: not an image, a video or a bag")
             stream = container.streams.video[0]
-            _check_size(path, stream.width, stream.height)
+            _check_size(path, stream.codec_context.width, stream.codec_context.height)
             yield stream
     except av.FFmpegError as error:
         raise InputError(
@@ -82,13 +83,14 @@ class Converter:
 
 def frame_rate(path: Path) -> Fraction:
     with opened_video(path) as stream:
-        return (stream.average_rate or DEFAULT_FPS).limit_denominator(1001)
+        rate = stream.average_rate or DEFAULT_FPS
+        return Fraction(rate.numerator, rate.denominator).limit_denominator(1001)
 
 
 def read_video(path: Path) -> Iterator[Frame]:
     """Upright, as a player would show it."""
     with opened_video(path) as stream:
-        stream.thread_type = "AUTO"
+        stream.codec_context.thread_type = "AUTO"
         rate, start = stream.average_rate or DEFAULT_FPS, None
         convert = Converter(stream)
         for index, frame in enumerate(stream.container.decode(stream)):  # type: ignore[attr-defined]
@@ -105,6 +107,7 @@ def write_video(pictures: Iterable[np.ndarray], path: Path, rate: Fraction) -> N
         stream: Any = container.add_stream(codec, rate, options=options)
         for index, rgb in enumerate(pictures):
             if index == 0:
-                stream.height, stream.width = (side + side % 2 for side in rgb.shape[:2])
+                context = stream.codec_context
+                context.height, context.width = (side + side % 2 for side in rgb.shape[:2])
             container.mux(stream.encode(av.VideoFrame.from_ndarray(rgb, format="rgb24")))
         container.mux(stream.encode())

@@ -1,17 +1,17 @@
-"""One step's gradients: from a single batch, or from its shards on threads of their own."""
+"""One step's gradients: from a single batch, or from its shards in processes of their own."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
-from operator import methodcaller
 
+import cv2
 import numpy as np
 import torch
 
 from roomsight_core.pretrained.device import has_bf16
 from roomsight_core.training.distributed import ProcessGroup
 from roomsight_core.training.recipe import Recipe
+from roomsight_core.training.shard import Shard
 
 Terms = dict[str, torch.Tensor]
 
@@ -33,49 +33,41 @@ class Gradients:
     def __init__(self, recipe: Recipe, group: ProcessGroup) -> None:
         self._device, self._rank, self._bf16 = group.device, group.rank, has_bf16(group.device)
         self.weights = [weight for weight in recipe.network.parameters() if weight.requires_grad]
-        shards = recipe.shards() if group.size == 1 and group.device.type == "cpu" else [recipe]
-        self._losses = [group.synchronized(_Losses(each)) for each in shards]
-        self._threads = torch.get_num_threads()
-        self._pool = ThreadPoolExecutor(min(len(shards), self._threads))
-        torch.set_num_threads(max(1, self._threads // len(shards)))
+        count = recipe.split() if group.size == 1 and group.device.type == "cpu" else 1
+        self._losses = group.synchronized(_Losses(recipe))
+        self._threads = torch.get_num_threads(), cv2.getNumThreads()
+        if count > 1:
+            torch.set_num_threads(max(1, self._threads[0] // count))
+            cv2.setNumThreads(1)
+        # Batch norm's statistics stay each process's own, and this one's are saved.
+        self._shards = [Shard(self.weights, self._of_shard) for _ in range(count - 1)]
 
-    def _terms(self, shard: int, rng: np.random.Generator) -> Terms:
+    def _terms(self, rng: np.random.Generator) -> tuple[Terms, torch.Tensor]:
+        """And their sum."""
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
-            return self._losses[shard](rng, self._device)
+            terms = self._losses(rng, self._device)
+        return terms, torch.stack(list(terms.values())).sum()
 
-    def _of_shard(
-        self, shard: int, rng: np.random.Generator
-    ) -> tuple[Terms, Sequence[torch.Tensor]]:
-        terms = self._terms(shard, rng)
-        loss = torch.stack(list(terms.values())).sum() / len(self._losses)
-        return terms, torch.autograd.grad(loss, self.weights, materialize_grads=True)
+    def _of_shard(self, seed: int) -> Sequence[torch.Tensor]:
+        _, loss = self._terms(np.random.default_rng(seed))
+        return torch.autograd.grad(loss, self.weights, materialize_grads=True)
 
     def __call__(self, seed: int, step: int) -> Terms:
         # Each step has its own seed, so that a resumed run draws what an unbroken one would.
         rng = np.random.default_rng([seed, step, self._rank])
         torch.default_generator.manual_seed(int(rng.integers(2**63)))
-        if len(self._losses) == 1:
-            terms = self._terms(0, rng)
-            torch.stack(list(terms.values())).sum().backward()
-            return terms
-        count = len(self._losses)
-        parts, gradients = zip(
-            *self._pool.map(
-                self._of_shard,
-                range(count),
-                map(np.random.default_rng, rng.integers(2**63, size=count)),
-            ),
-            strict=True,
-        )
-        for weight, first, *others in zip(self.weights, *gradients, strict=True):
-            weight.grad = torch.empty_like(weight).copy_(sum(others, first))
-        return parts[0]
-
-    def apply(self, optimizers: Sequence[torch.optim.Optimizer]) -> None:
-        """Steps them on the shards' threads, which would otherwise wait."""
-        run = self._pool.map if len(self._losses) > 1 else map
-        list(run(methodcaller("step"), optimizers))
+        for shard in self._shards:
+            shard.start(int(rng.integers(2**63)))
+        terms, loss = self._terms(rng)
+        loss.backward()
+        for count, shard in enumerate(self._shards, 2):
+            for weight, gradient in zip(self.weights, shard.gradients(), strict=True):
+                assert weight.grad is not None
+                weight.grad.lerp_(gradient, 1 / count)
+        return terms
 
     def close(self) -> None:
-        self._pool.shutdown()
-        torch.set_num_threads(self._threads)
+        for shard in self._shards:
+            shard.close()
+        torch.set_num_threads(self._threads[0])
+        cv2.setNumThreads(self._threads[1])

@@ -57,7 +57,8 @@ def fit(
             if torch.nn.utils.clip_grad_norm_(
                 gradients.weights, MAX_GRADIENT_NORM, foreach=True
             ).isfinite():
-                gradients.apply(optimizers)
+                for optimizer in optimizers:
+                    optimizer.step()
                 last_sound = history.step
             elif history.step - last_sound > MAX_SKIPPED_STEPS:
                 checkpoint.path.unlink(missing_ok=True)

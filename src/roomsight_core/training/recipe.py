@@ -52,10 +52,10 @@ class Recipe(ABC):
         """With no budget given."""
         return max(MIN_STEPS, STEPS_AN_EXAMPLE * len(data.examples))
 
-    def shards(self) -> list[Recipe]:
-        """Copies that share the weights and each draw a part of the batch, to run side by side on
-        a CPU. A small network gains little from several threads within one operation."""
-        return [self]
+    def split(self) -> int:
+        """From now on, draw only a part of each batch. Returns the number of parts, which run side
+        by side on a CPU: a small network gains little from several threads within one operation."""
+        return 1
 
     @abstractmethod
     def optimizers(self) -> list[torch.optim.Optimizer]:

@@ -31,7 +31,11 @@ def tune_process() -> None:
     sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     logging.getLogger("torch.utils.flop_counter").disabled = True  # It remarks on the absence.
     warnings.filterwarnings("ignore", "Image size", module="PIL")  # such sizes are refused anyway
-    # Otherwise glibc returns each frame or activation to the kernel, and faults in the next.
+    keep_memory()
+
+
+def keep_memory() -> None:
+    """Otherwise glibc returns each frame or activation to the kernel, and faults in the next."""
     if platform.libc_ver()[0] == "glibc":
         libc = ctypes.CDLL(None)
         libc.mallopt(M_TRIM_THRESHOLD, 2**30)

@@ -13,14 +13,14 @@ from roomsight_core.datasets.sources import sample_frame
 from roomsight_core.datasets.writing import write_split
 from roomsight_core.inference.input_size import InputSize
 from roomsight_core.io.bags.reading import Bag
-from roomsight_core.training.pipeline import _closed
+from roomsight_core.training.pipeline import with_closed_labels
 
 
 @pytest.mark.slow
 def test_no_recipe_teaches_another_captures_surroundings_as_background(tmp_path, monkeypatch):
     collected(tmp_path, "a", "mug", filters="none")
     examples = load_examples(load_dataset(tmp_path).splits["train"], 128)
-    for example in _closed(examples[:3], ["mug", "jar"], 0):
+    for example in with_closed_labels(examples[:3], ["mug", "jar"], 0):
         assert (np.abs(example.frame.rgb - np.array([30, 90, 140])).max(2) < 8).mean() < 0.05
         assert example.frame.rgb[45, 32, 0] > 150
 
@@ -58,7 +58,7 @@ def test_choosing_one_class_does_not_make_the_others_frames_its_background(tmp_p
     samples = load_dataset(tmp_path, class_map=parse_classes("mug")).splits["train"]
     examples = load_examples(samples, 128)
     assert {example.truth.exhaustive for example in examples} == {frozenset(["mug"]), frozenset()}
-    assert all(example.truth.names for example in _closed(examples, ["mug"], 0))
+    assert all(example.truth.names for example in with_closed_labels(examples, ["mug"], 0))
 
 
 def test_partial_labels_survive_a_bag_a_class_map_and_a_copy(tmp_path):

@@ -51,7 +51,7 @@ class GraphModel:
 
     @property
     def graph(self) -> str:
-        return self._runtime.graph if isinstance(self._runtime, Tuned) else "float"
+        return self._runtime.choice.graph if isinstance(self._runtime, Tuned) else "float"
 
     def __call__(self, frame: Frame, threshold: float) -> Detections:
         return detect(self._runtime, self.card, frame, threshold)

@@ -40,6 +40,20 @@ class Tuned:
     name = OpenVino.name
 
     def __init__(self, files: dict[str, Path], threads: int) -> None:
+        self.choice = _Choice(files, threads)
+        # Held here and not by the choice, which it refers to: a cycle would keep the graph loaded.
+        self._turns = self.choice.trials()
+
+    def __call__(self, inputs: Inputs) -> Outputs:
+        self.choice.inputs = inputs
+        return (next(self._turns, None) or self.choice.runtime)(inputs)
+
+
+class _Choice:
+    inputs: Inputs
+    """Of the latest call."""
+
+    def __init__(self, files: dict[str, Path], threads: int) -> None:
         self._files, self._cores = files, threads or len(os.sched_getaffinity(0))
         size = next(iter(files.values())).stat().st_size
         # The graphs' ranking is the machine's, and is kept. That of threads depends on its load.
@@ -50,16 +64,11 @@ class Tuned:
             if (kept := self._record.read_text()) in files and files[kept].exists():
                 self.graph, self._untried = kept, []
         self.threads = 1 if size < SMALL_GRAPH and not threads else self._cores
-        self._runtime = OpenVino(files[self.graph], self.threads)
-        self._turns = self._trials()
+        self.runtime = OpenVino(files[self.graph], self.threads)
 
-    def __call__(self, inputs: Inputs) -> Outputs:
-        self._inputs = inputs
-        return (next(self._turns, None) or self._runtime)(inputs)
-
-    def _trials(self) -> Iterator[Turn]:
+    def trials(self) -> Iterator[Turn]:
         """What takes each call, until the choice is made."""
-        yield from repeat(self._runtime, SETTLING_CALLS)
+        yield from repeat(self.runtime, SETTLING_CALLS)
         while self.threads < self._cores:
             if not (yield from self._trial(self.graph, min(2 * self.threads, self._cores))):
                 break
@@ -71,15 +80,15 @@ class Tuned:
     def _trial(self, graph: str, threads: int) -> Generator[Turn, None, bool]:
         """Returns whether the rival took over."""
         pool = ThreadPoolExecutor(1)
-        compiling = pool.submit(_compiled, self._files[graph], threads, self._inputs)
+        compiling = pool.submit(_compiled, self._files[graph], threads, self.inputs)
         pool.shutdown(wait=False)
         while not compiling.done():
-            yield self._runtime
-        race = _Race(self._runtime, compiling.result())
+            yield self.runtime
+        race = _Race(self.runtime, compiling.result())
         while not race.over:
             yield race
         if won := race.speedup >= MIN_SPEEDUP:
-            self._runtime, self.graph, self.threads = compiling.result(), graph, threads
+            self.runtime, self.graph, self.threads = compiling.result(), graph, threads
         return won
 
 

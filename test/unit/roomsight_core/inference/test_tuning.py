@@ -42,9 +42,9 @@ def settle(tuned):
     """Each answer is to its own call, and from the graph that is said to be in use."""
     number = 0
     while tuned._turns.gi_frame:
-        assert tuned(number := number + 1) == (tuned.graph, number)
+        assert tuned(number := number + 1) == (tuned.choice.graph, number)
         time.sleep(0)
-    return tuned.graph, tuned.threads
+    return tuned.choice.graph, tuned.choice.threads
 
 
 def test_threads_are_added_while_they_pay(machine):

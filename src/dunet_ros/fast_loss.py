@@ -9,7 +9,7 @@ from torchvision.ops import generalized_box_iou_loss
 
 CELLS_AN_OBJECT = 10  # the assignment's top k
 OVERLAP_POWER = 6  # the assignment's beta
-BOX_WEIGHT = 4.0  # against the class loss
+BOX_WEIGHT = 6.0  # against the class loss
 
 
 def aligned_losses(
@@ -34,6 +34,8 @@ def aligned_losses(
     total = weight.sum().clamp(min=1)
     classes = functional.binary_cross_entropy_with_logits(logits, targets, counted, reduction="sum")
     misfit = generalized_box_iou_loss(boxes[image, :, cell], wanted[image, row])
+    # The cube (alpha-IoU, He et al., 2021) presses hardest on boxes that are nearly right.
+    misfit = misfit / 2 + (1 - (1 - misfit).clamp(min=0) ** 3) / 3
     return {"class": classes / total, "box": BOX_WEIGHT * (misfit * weight).sum() / total}
 
 

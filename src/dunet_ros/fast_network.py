@@ -51,7 +51,7 @@ class FastDUNet(nn.Module):
         self.strides = STRIDES[first:]
         # Going to stride 4 in one step skips the half-size map, the costliest one to train.
         stem = nn.Sequential(_unit(3, STEM, 6, 4), _unit(STEM, WIDTH, 3, 2))
-        stem.extend(nn.MaxPool2d(2) for _ in range(first))
+        stem.extend(_unit(WIDTH, WIDTH, 2, 2) for _ in range(first))
         stages = [_stage(*pair) for pair in zip(LAYERS[first:], GROWTHS[first:], strict=True)]
         blends = [*(_Blend() for _ in self.strides[1:]), nn.Identity()]
         self.body = DenseUpscaled(stem, stages, blends)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -18,10 +19,7 @@ CLUTTER_PICTURES = 300
 EMPTY_SHARE = 0.12  # of tiles: clutter or background alone
 EMPTY_SHARE_WITH_BACKGROUNDS = 0.3  # real rooms are worth more of the time than clutter is
 ANYWHERE_SHARE = 0.1  # of the others: any part of a photo, not an object in it
-CUT_OUT_SHARE = 0.3  # of objects: shown with only a margin of their photo, over clutter
 DECOY_SHARE = 0.6  # of tiles: given a stranger of the objects' size, where there is room
-SHADED_SHARE = 0.3  # of crops: given a shadow or glare
-TURN_SHARE = 0.15  # of crops: given a random quarter turn
 UNCUT_SHARE, UNCUT_SHARE_WITH_CUTOUTS = 0.1, 0.3  # of tiles that are large enough to be cut in two
 PLACES_TRIED, MAX_COVERED = 8, 0.1  # for a pasted thing; of any box that it may hide
 # With collected objects, most are pasted, and photos serve more to show the room.
@@ -32,17 +30,33 @@ MAX_CUTOUTS = 24  # in a tile
 CLOSE_UP_ROOM = 256  # pixels: in a larger tile, the first cut-out takes half of it or more
 CUTOUT_TURN_SHARE, STRANGER_SHARE = 0.15, 0.25  # of cut-outs: turned; filled with clutter
 OPEN = -2  # labels from here down mark regions with partial labels
-ZOOM = (0.65, 1.35)  # times an object's size at the network's input
 TILT = 0.04  # radians; more would loosen the boxes
 
 Tile = tuple[int, int, int, int]
+
+
+class Variety(NamedTuple):
+    zoom: tuple[float, float]
+    """Times an object's size at the network's input."""
+    turned: float
+    """The share of photos that get a random quarter turn."""
+    mirrored: float
+    """And that are mirrored."""
+    shaded: float
+    """Of crops, that get a shadow or glare."""
+    cut_out: float
+    """Of objects, that are shown with only a margin of their photo, over clutter."""
+
+
+STRONG = Variety((0.6, 1.4), turned=0.5, mirrored=0.5, shaded=0.3, cut_out=0.3)
+MILD = Variety((0.75, 1.3), turned=0.15, mirrored=0, shaded=0.1, cut_out=0.1)
 
 
 class Collages:
     """Square crops in which objects have about their size at the network's input."""
 
     def __init__(self, data: TrainingData, long_side: int, seed: int) -> None:
-        self.data, self.long_side = data, long_side
+        self.data, self.long_side, self.variety = data, long_side, STRONG
         self.clutter, self.decoys = clutter(np.random.default_rng(seed), CLUTTER_PICTURES)
         self.empty_share = EMPTY_SHARE_WITH_BACKGROUNDS if data.backgrounds else EMPTY_SHARE
         self.objects = [
@@ -85,7 +99,7 @@ class Collages:
             rows.append(seen + np.array([left, top, left, top, 0]))
         if rng.random() < 0.2:
             cv2.GaussianBlur(canvas, (5, 5), rng.uniform(0.4, 1.2), dst=canvas)
-        if rng.random() < SHADED_SHARE:
+        if rng.random() < self.variety.shaded:
             shade(rng, canvas)
         relight(rng, canvas)
         return np.concatenate(rows, dtype=np.float32)
@@ -95,7 +109,7 @@ class Collages:
     ) -> np.ndarray:
         """Fill `canvas` with an earlier crop, turned and lit anew. Returns its rows."""
         middle = np.full(2, len(canvas) / 2)
-        mapping = affine(self._turn(rng, 0), middle, middle)
+        mapping = affine(self._turn(rng, 0, self.variety.turned), middle, middle)
         warp(crop, mapping, canvas, cv2.BORDER_REFLECT, cv2.INTER_NEAREST)
         relight(rng, canvas)
         return np.column_stack([boxes.transform(rows[:, :4], mapping), rows[:, 4]])
@@ -175,7 +189,7 @@ class Collages:
         place = room / 2 + rng.uniform(-0.5, 0.5, 2) * (np.abs(room - extent) + 0.15 * extent)
         mapping = affine(linear, (box[:2] + box[2:]) / 2, place)
         window = np.array([0, 0, *room])
-        if not anywhere and rng.random() < CUT_OUT_SHARE:
+        if not anywhere and rng.random() < self.variety.cut_out:
             reach = (0.5 + rng.uniform(0.03, 0.4, (2, 2))) * extent + 2
             window = np.clip([place - reach[0], place + reach[1]], 0, room).astype(int).ravel()
         shifted = mapping - [[0, 0, window[0]], [0, 0, window[1]]]
@@ -191,17 +205,21 @@ class Collages:
 
     def _distortion(self, rng: np.random.Generator, example: Example) -> np.ndarray:
         zoom = (
-            np.exp(rng.uniform(*np.log(ZOOM))) * self.long_side / max(example.width, example.height)
+            np.exp(rng.uniform(*np.log(self.variety.zoom)))
+            * self.long_side
+            / max(example.width, example.height)
         )
         stretch = np.exp(rng.normal(0, 0.07))
-        return zoom * self._turn(rng, rng.normal(0, TILT)) * [stretch, 1 / stretch]
+        return (
+            zoom
+            * self._turn(rng, rng.normal(0, TILT), self.variety.turned)
+            * [stretch, 1 / stretch]
+        )
 
-    def _turn(
-        self, rng: np.random.Generator, angle: float, share: float = TURN_SHARE
-    ) -> np.ndarray:
+    def _turn(self, rng: np.random.Generator, angle: float, share: float) -> np.ndarray:
         mirror = 1
         if not self.data.upright:
-            mirror = 1 - 2 * int(rng.integers(2))
+            mirror = -1 if rng.random() < self.variety.mirrored else 1
             angle += np.pi / 2 * rng.integers(4) * (rng.random() < share)
         cos, sin = np.cos(angle), np.sin(angle)
         return np.array([[cos, -sin], [sin, cos]]) * [mirror, 1]

@@ -34,6 +34,7 @@ class Gradients:
         self._device, self._rank, self._bf16 = group.device, group.rank, has_bf16(group.device)
         self.weights = [weight for weight in recipe.network.parameters() if weight.requires_grad]
         count = recipe.split() if group.size == 1 and group.device.type == "cpu" else 1
+        self._recipe = recipe
         self._losses = group.synchronized(_Losses(recipe))
         self._threads = torch.get_num_threads(), cv2.getNumThreads()
         if count > 1:
@@ -48,16 +49,18 @@ class Gradients:
             terms = self._losses(rng, self._device)
         return terms, torch.stack(list(terms.values())).sum()
 
-    def _of_shard(self, seed: int) -> Sequence[torch.Tensor]:
+    def _of_shard(self, seed: int, progress: float) -> Sequence[torch.Tensor]:
+        self._recipe.progress = progress
         _, loss = self._terms(np.random.default_rng(seed))
         return torch.autograd.grad(loss, self.weights, materialize_grads=True)
 
-    def __call__(self, seed: int, step: int) -> Terms:
+    def __call__(self, seed: int, step: int, progress: float) -> Terms:
+        self._recipe.progress = progress
         # Each step has its own seed, so that a resumed run draws what an unbroken one would.
         rng = np.random.default_rng([seed, step, self._rank])
         torch.default_generator.manual_seed(int(rng.integers(2**63)))
         for shard in self._shards:
-            shard.start(int(rng.integers(2**63)))
+            shard.start(int(rng.integers(2**63)), progress)
         terms, loss = self._terms(rng)
         loss.backward()
         for count, shard in enumerate(self._shards, 2):

@@ -52,7 +52,7 @@ def fit(
             for optimizer, rates in zip(optimizers, peaks, strict=True):
                 for settings, peak in zip(optimizer.param_groups, rates, strict=True):
                     settings["lr"] = peak * recipe.rate(history.step, progress)
-            terms = gradients(seed, history.step)
+            terms = gradients(seed, history.step, progress)
             seconds = group.main_clock(time.monotonic() - start)
             if torch.nn.utils.clip_grad_norm_(
                 gradients.weights, MAX_GRADIENT_NORM, foreach=True

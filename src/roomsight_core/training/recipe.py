@@ -33,6 +33,8 @@ class Recipe(ABC):
     needs_depth: bool = False
     takes_open_labels: bool = False
     """Whether its loss leaves alone a class that may be in a picture unlabelled."""
+    progress: float = 0
+    """From 0 to 1, kept up to date for `losses`."""
     quantized: tuple[str, ...] = ()
     """The names of the modules to quantise, if not all."""
 

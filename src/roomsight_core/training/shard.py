@@ -19,9 +19,9 @@ Tensors = Sequence[torch.Tensor]
 
 
 class Shard:
-    """`gradients_for` takes a seed. It is called in the child, with `weights` up to date."""
+    """`gradients_for` runs in the child, with `start`'s arguments and the current `weights`."""
 
-    def __init__(self, weights: Tensors, gradients_for: Callable[[int], Tensors]) -> None:
+    def __init__(self, weights: Tensors, gradients_for: Callable[..., Tensors]) -> None:
         self._weights, self._shared = weights, list(map(_shared_like, weights))
         self._pipe, theirs = Pipe()
         with warnings.catch_warnings():
@@ -40,20 +40,20 @@ class Shard:
         finally:
             os._exit(0)
 
-    def _serve(self, gradients_for: Callable[[int], Tensors]) -> None:
+    def _serve(self, gradients_for: Callable[..., Tensors]) -> None:
         """Until the parent closes the pipe, or dies."""
         while True:
-            seed = self._pipe.recv()
+            arguments = self._pipe.recv()
             try:
                 _copy(self._shared, self._weights)
-                _copy(gradients_for(seed), self._shared)
+                _copy(gradients_for(*arguments), self._shared)
                 self._pipe.send(None)
             except Exception as error:
                 self._pipe.send(error)
 
-    def start(self, seed: int) -> None:
+    def start(self, *arguments: float) -> None:
         _copy(self._weights, self._shared)
-        self._pipe.send(seed)
+        self._pipe.send(arguments)
 
     def gradients(self) -> Tensors:
         """They hold until the next `start`."""

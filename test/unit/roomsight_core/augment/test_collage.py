@@ -15,7 +15,7 @@ def collages():
     collages.clutter = [Example(Frame(np.zeros((300, 300, 3), np.uint8)))]
     collages.decoys = [np.zeros((96, 96, 3), np.uint8)]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("roomsight_core.augment.collage.SHADED_SHARE", 0)  # It moves no box.
+        patch.setattr("roomsight_core.augment.collage.shade", lambda *_: None)  # It moves no box.
         yield collages
 
 

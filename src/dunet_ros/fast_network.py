@@ -43,16 +43,16 @@ def _stage(count: int, growth: int) -> nn.Sequential:
 
 
 class FastDUNet(nn.Module):
-    """Without `fine`, it has no level at the first stride, which is a third of the work."""
+    """Without `fine`, the way back up stops one level short, which saves a sixth of the work."""
 
     def __init__(self, classes: int, fine: bool = True) -> None:
         super().__init__()
-        first = 0 if fine else 1
-        self.strides = STRIDES[first:]
+        self.strides = STRIDES if fine else STRIDES[1:]
         # Going to stride 4 in one step skips the half-size map, the costliest one to train.
         stem = nn.Sequential(_unit(3, STEM, 6, 4), _unit(STEM, WIDTH, 3, 2))
-        stem.extend(_unit(WIDTH, WIDTH, 2, 2) for _ in range(first))
-        stages = [_stage(*pair) for pair in zip(LAYERS[first:], GROWTHS[first:], strict=True)]
+        stages = [_stage(*pair) for pair in zip(LAYERS, GROWTHS, strict=True)]
+        if not fine:
+            stem.extend([stages.pop(0), nn.MaxPool2d(2)])
         blends = [*(_Blend() for _ in self.strides[1:]), nn.Identity()]
         self.body = DenseUpscaled(stem, stages, blends)
         self.heads = nn.ModuleList(nn.Conv2d(WIDTH, 4 + classes, 1) for _ in self.strides)

@@ -28,8 +28,8 @@ SHARDS = 2  # of a batch, on a CPU
 MUON_RATE, ADAM_RATE = 0.03, 0.025
 WEIGHT_DECAY = 0.04
 MILD_SHARE = 0.3  # of the training, at its end: crops are more like the photos
-FIRST_STEPS, STEPS_A_CLASS, MAX_STEPS = 950, 350, 30_000
-PASTED_STEPS = 2.2  # times as many for collected objects, which are shown in every size
+FIRST_STEPS, STEPS_A_CLASS, MAX_STEPS = 900, 400, 30_000
+PASTED_STEPS = 2  # times as many for collected objects, which are shown in every size
 WARM_UP_STEPS, DECAY_SHARE = 30, 0.6  # the second is of the training
 WIDE_SHARE, WIDE_SHARE_WITH_CUTOUTS = 0.1, 0.25  # of steps: larger crops, for wide surroundings
 TILE = 0.85  # of the usual object's length: the least side of a collage's tile
@@ -100,10 +100,10 @@ class FastRecipe(Recipe):
         return min(1, (step + 1) / WARM_UP_STEPS) * min(1, (1 - progress) / DECAY_SHARE)
 
     def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+        side, tile = self.wide_crop if rng.random() < self.wide_share else self.crop, self.tile
         # Collected objects are met in other places, so their photos are nothing to settle on.
         if self.progress > 1 - MILD_SHARE and not self.collages.cutouts:
-            self.collages.variety = MILD
-        side, tile = self.wide_crop if rng.random() < self.wide_share else self.crop, self.tile
+            self.collages.variety, tile = MILD, tile / TILE
         if self.collages.cutouts and rng.random() < CLOSE_UP_SHARE:
             side = tile = self.close_crop
         images = np.empty((max(2, round(self.batch_pixels / side**2)), side, side, 3), np.uint8)

@@ -16,7 +16,7 @@ from contenders import Deployed, Row, Task, peers_device
 from contenders.precision import has_bf16
 
 SAM, DINOV2 = "facebook/sam2.1-hiera-tiny", "vit_small_patch14_reg4_dinov2.lvd142m"
-SIDE, GRID, BATCH = 1024, 32, 16  # the defaults of SAM's mask generator, but for the batch
+SIDE, GRID, BATCH = 1024, 16, 16  # SAM's own grid of 32 prompts a side takes three times as long
 MIN_QUALITY, MIN_STABILITY, NMS_IOU = 0.8, 0.9, 0.7
 CROP_SIDE, MIN_SIDE = 224, 4  # pixels
 MEAN, DEVIATION = np.float32([[123.675, 116.28, 103.53], [58.395, 57.12, 57.375]])

@@ -24,8 +24,20 @@ COLUMNS = {
 
 
 def write_docs(docs: Path, processor: str, outcomes: Outcomes, node: dict[str, float]) -> str:
-    """Replaces this kind of processor's part of the page. Returns the tables."""
-    plot, start = PLOT.format(processor.lower()), START.format(processor)
+    """The page has a part for trained and for taught detectors on each kind of processor. Those
+    that have outcomes are replaced. Returns their tables."""
+    taught = [each for each in outcomes if each[0].kind == "elsewhere"]
+    trained = [each for each in outcomes if each[0].kind != "elsewhere"]
+    parts = ("Trained", trained, node), ("Taught", taught, {})
+    return "\n\n".join(
+        _write_part(docs, f"{title}, {processor}", own, figures)
+        for title, own, figures in parts
+        if own
+    )
+
+
+def _write_part(docs: Path, name: str, outcomes: Outcomes, node: dict[str, float]) -> str:
+    plot, start = PLOT.format(name.lower().replace(", ", "-")), START.format(name)
     parts = [f"![Accuracy against the time of a call]({plot})", _goals(outcomes, node)]
     for contest, results in outcomes:
         whose = "YOLO " * (contest.kind == "elsewhere")
@@ -40,7 +52,7 @@ def write_docs(docs: Path, processor: str, outcomes: Outcomes, node: dict[str, f
     tables = "\n\n".join(parts)
     before, found, rest = (docs / PAGE).read_text(encoding="utf-8").partition(start)
     if not found:
-        before, rest = f"{before}\n## {processor}\n\n", f"{END}\n"
+        before, rest = f"{before}\n## {name}\n\n", f"{END}\n"
     write_atomic(docs / PAGE, f"{before}{start}\n\n{tables}\n\n{rest[rest.index(END) :]}".encode())
     _plot(outcomes).savefig(docs / plot, dpi=90)
     return tables

@@ -68,7 +68,7 @@ def test_the_page_shows_where_a_peer_wins(task, tmp_path):
         Result("SSDLite", "float", 10, 10, 0.95, 0.5, 20.0, 40.0),
     ]
     parts = (
-        f"{report.START.format(kind)}\n{text}\n{report.END}"
+        f"{report.START.format('Trained, ' + kind)}\n{text}\n{report.END}"
         for kind, text in [("AVX-512", "kept"), ("AVX2", "old")]
     )
     (tmp_path / report.PAGE).write_text("\n".join(["before", *parts, "after"]))
@@ -80,7 +80,7 @@ def test_the_page_shows_where_a_peer_wins(task, tmp_path):
     assert "0.850 against YOLO26n's 0.800 | yes" in page
     assert "3.5 ms: 4.5 against 1.0 | **no**" in page and "2.5 ms: 4.5 against 2.0 | yes" in page
     assert "| 0.800 | **0.700** |" in page and r"a\|\<b\>" in page
-    assert (tmp_path / report.PLOT.format("avx2")).stat().st_size
+    assert (tmp_path / report.PLOT.format("trained-avx2")).stat().st_size
 
 
 def test_the_taught_detector_is_held_to_its_slowest_lead_and_its_mean(task):

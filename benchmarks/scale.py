@@ -6,6 +6,7 @@ python benchmarks/scale.py FOLDER [COMMAND...]
 from __future__ import annotations
 
 import json
+import shlex
 import shutil
 import subprocess
 import sys
@@ -32,6 +33,7 @@ BAG_SIZE = (320, 180)
 COMMANDS = {
     "dataset info": "dataset info data",
     "train": "train dunet data --out model --steps 500 --overwrite",
+    "teach": "teach data --classes 'card 0,card 1' --out made/taught",
     "eval": "eval model data --split train",
     "detect, photos": "detect model data/train",
     "detect, video": "detect model video.mp4",
@@ -124,7 +126,7 @@ def _repeat(split: Path, times: int) -> None:
 
 
 def measure(command: str, load: Load, folder: Path) -> str:
-    words = COMMANDS[command].format(box=",".join([str(load.size[1] // 4)] * 4)).split()
+    words = shlex.split(COMMANDS[command].format(box=",".join([str(load.size[1] // 4)] * 4)))
     start = time.monotonic()
     done = subprocess.run(
         [sys.executable, "-c", MEASURE, sys.executable, "-m", "roomsight", *words],

@@ -24,7 +24,7 @@ MIN_FIT = 0.5  # IoU of the mask's box with the detection
 
 
 class Refinder:
-    """It learns only when it is first asked, and again when its views have doubled."""
+    """It learns only when it is first asked, and again as its views multiply."""
 
     def __init__(self, sam: Sam, learn: Learner | None) -> None:
         self._sam, self._learn = sam, learn
@@ -44,7 +44,8 @@ class Refinder:
     def find(self, rgb: np.ndarray) -> InstanceMask | None:
         if not (self._views and self._learn):
             return None
-        if not self._search or self._count >= 2 * self._learnt + 1:
+        growth = 2 if self._learnt < MAX_VIEWS // 2 else 4
+        if not self._search or self._count > growth * self._learnt:
             self._search = self._learn([(each.rgb, each.mask) for each in self._views])
             self._learnt = self._count
         found = self._search(rgb).above(MIN_SCORE)

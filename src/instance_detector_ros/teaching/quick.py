@@ -15,13 +15,14 @@ from instance_detector_ros.teaching.fitting import Template, fit_head
 from instance_detector_ros.teaching.objects import PHOTO_SIDE, object_features, object_patches
 from instance_detector_ros.teaching.scenery import scenery
 from instance_detector_ros.teaching.scenes import Scene, scenery_patches
-from instance_detector_ros.teaching.teacher import PHOTOS_AN_OBJECT
 from instance_detector_ros.teaching.thresholds import USUAL
 from roomsight_core.io.images import shrunk
 from roomsight_core.types.boxes import mask_box
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.ground_truth import GroundTruth
 from roomsight_core.utils.sampling import spread
+
+WHOLE_PHOTOS = 2  # of the views, that are also learnt with their surroundings
 
 
 class QuickTeacher:
@@ -36,7 +37,7 @@ class QuickTeacher:
         views = [_view(rgb, mask) for rgb, mask in examples]
         arrays = object_features(views, features, scenery())
         parts = [object_patches(arrays, 0, 1), scenery_patches(features, 1)]
-        for view in spread(views, PHOTOS_AN_OBJECT):
+        for view in spread(views, WHOLE_PHOTOS):
             truth = GroundTruth(mask_box(view.mask), [name])
             scene = Scene(view.rgb, truth, whole_views(features, view.rgb))
             parts += scene.patches([name]) + scene.positives(view.mask, 0, 1)

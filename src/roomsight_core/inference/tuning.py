@@ -27,6 +27,7 @@ from roomsight_core.types.errors import InputError
 SETTLING_CALLS = 60  # before the first trial: a short job would not earn it back
 SMALL_GRAPH = 8 * 2**20  # bytes: a smaller one starts on one thread, and a larger on every core
 MIN_ROUNDS, MAX_ROUNDS, TRIAL_SECONDS = 3, 20, 0.3  # of a trial
+MIN_BUSY_SHARE = 0.2  # of the time: with less, further threads would mostly spin
 MIN_SPEEDUP = 1.2  # for which a rival takes over
 
 Outputs = tuple[np.ndarray, ...]
@@ -68,8 +69,12 @@ class _Choice:
 
     def trials(self) -> Iterator[Turn]:
         """What takes each call, until the choice is made."""
-        yield from repeat(self.runtime, SETTLING_CALLS)
-        while self.threads < self._cores:
+        yield self.runtime  # It compiles.
+        start, timed = time.perf_counter(), _Race(self.runtime)
+        yield from repeat(timed, SETTLING_CALLS - 1)
+        busy = timed.spent > MIN_BUSY_SHARE * (time.perf_counter() - start)
+        del timed
+        while busy and self.threads < self._cores:
             if not (yield from self._trial(self.graph, min(2 * self.threads, self._cores))):
                 break
         for graph in self._untried:
@@ -99,10 +104,10 @@ def _compiled(graph: Path, threads: int, inputs: Inputs) -> OpenVino:
 
 
 class _Race:
-    """Runs both on each input, taking turns to go first, and answers as the holder does."""
+    """Times each runner on each input, in alternating order, and answers as the first does."""
 
-    def __init__(self, holder: Turn, rival: Turn) -> None:
-        self._runners = holder, rival
+    def __init__(self, *runners: Turn) -> None:
+        self._runners = runners
         self._seconds: list[dict[Turn, float]] = []
 
     def __call__(self, inputs: Inputs) -> Outputs:
@@ -115,9 +120,12 @@ class _Race:
         return outputs[self._runners[0]]
 
     @property
+    def spent(self) -> float:
+        return sum(sum(each.values()) for each in self._seconds)
+
+    @property
     def over(self) -> bool:
-        spent = sum(sum(each.values()) for each in self._seconds)
-        return len(self._seconds) >= (MIN_ROUNDS if spent > TRIAL_SECONDS else MAX_ROUNDS)
+        return len(self._seconds) >= (MIN_ROUNDS if self.spent > TRIAL_SECONDS else MAX_ROUNDS)
 
     @property
     def speedup(self) -> float:

@@ -34,15 +34,16 @@ def machine(tmp_path, monkeypatch):
         monkeypatch.setattr(tuning, "OpenVino", runtime)
         return tuning.Tuned(files, threads)
 
-    make.compiled, make.files = compiled, files
+    make.compiled, make.files, make.clock = compiled, files, clock
     return make
 
 
-def settle(tuned):
+def settle(tuned, between=lambda: None):
     """Each answer is to its own call, and from the graph that is said to be in use."""
     number = 0
     while tuned._turns.gi_frame:
         assert tuned(number := number + 1) == (tuned.choice.graph, number)
+        between()
         time.sleep(0)
     return tuned.choice.graph, tuned.choice.threads
 
@@ -50,6 +51,13 @@ def settle(tuned):
 def test_threads_are_added_while_they_pay(machine):
     assert settle(machine(lambda _, threads: 0.001 / min(threads, 4.4))) == ("int8", 4)
     assert settle(machine(lambda *_: 0.001)) == ("int8", 1)
+
+
+def test_a_model_that_mostly_waits_for_a_camera_keeps_to_one_thread(machine):
+    def wait():
+        machine.clock.now += 1 / 30
+
+    assert settle(machine(lambda _, threads: 0.002 / threads), wait) == ("int8", 1)
 
 
 def test_a_short_job_and_given_threads_get_no_trial_of_threads(machine):

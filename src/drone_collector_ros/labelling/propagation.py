@@ -18,7 +18,6 @@ from roomsight_core.types.boxes import centres, iou, share_inside, sizes
 
 CONTEXT, WIDE_CONTEXT = 2.0, 6.0  # box sizes
 DRAWN_CONTEXTS = (1.4, CONTEXT)  # both are tried on the drawn frame
-LOOSE_FIT = 0.8  # IoU of a box drawn by hand with the true one
 DRAWN_FIT = 0.5  # the least IoU of the first mask's box with the drawn one
 HISTORY = 5  # recent labels that a new one is held to
 MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that SAM predicts
@@ -47,16 +46,15 @@ class _Step:
     """Whether it shows a look-alike, if that has been asked."""
 
 
-def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray, enough: float = 1) -> InstanceMask:
-    """Of SAM's suggestions, the one that best fills the box. An IoU over `enough` is no better."""
+def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray) -> InstanceMask:
+    """Of SAM's suggestions, the one that best fills the box."""
     options = []
     for context in DRAWN_CONTEXTS:
         view = sam.embed(rgb, window_around(box, context, rgb.shape))
         for prediction in sam.from_box(view, box):
             instance = InstanceMask.from_logits(rgb, view.window, prediction.logits)
             fill = instance.area / max(1, np.prod(instance.box[2:] - instance.box[:2]))
-            fit = min(iou(instance.box, box), enough)
-            options.append((2 * fit + prediction.quality + fill / 2, instance))
+            options.append((2 * iou(instance.box, box) + prediction.quality + fill / 2, instance))
     return max(options, key=lambda option: option[0])[1]
 
 
@@ -77,7 +75,7 @@ class MaskPropagator:
 
     def prompt(self, rgb: np.ndarray, box: np.ndarray) -> InstanceMask | str:
         """The mask that best fills the user's box, or why there is none."""
-        best = mask_in_box(self._sam, rgb, box, LOOSE_FIT)
+        best = mask_in_box(self._sam, rgb, box)
         if iou(best.box, box) < DRAWN_FIT:
             return "doubtful"
         self.adopt(best, box)

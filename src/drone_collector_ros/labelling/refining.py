@@ -31,7 +31,7 @@ from roomsight_core.pretrained.sam_loading import load_sam
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.logs import logger, progress
 
-FEW_LOSSES, LOST_SHARE = 2, 0.15  # of frames, which are dropped without a search
+FEW_LOSSES, LOST_SHARE = 1, 0.1  # of frames, which are dropped without a search
 
 _load = lru_cache(1)(load_sam)
 

@@ -15,7 +15,7 @@ import numpy as np
 from roomsight_core.inference.input_size import Inputs
 from roomsight_core.io.images import resized
 
-SIDE = 256  # pixels
+SIDE = 320  # with less, masks of real objects leak into what touches them
 MEMORIES = 2  # recent ones that the model attends to, beside the drawn one
 
 Network = Callable[[Inputs], Sequence[np.ndarray]]

@@ -20,6 +20,7 @@ FLOAT_BLOCKS, MAX_BLOCKS = 3, 48  # of the encoder: its first ones give a mask i
 QUANTIZED = {
     "embed": tuple(f"encoder.backbone.blocks.{n}" for n in range(FLOAT_BLOCKS, MAX_BLOCKS)),
     "from_memory": ("attention",),
+    "memorise": ("encoder.memory_fuser",),
 }
 CALIBRATION_PICTURES = 4
 

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import platform
+import threading
 from functools import cache, cached_property
 from importlib import metadata
 from pathlib import Path
@@ -101,10 +102,10 @@ class FreeShapeGraph:
 
 
 class FixedShapeGraph:
-    """A graph on every core of the CPU, compiled when it is first called."""
+    """A graph on every core, compiled when it is first called. Any thread may call it."""
 
     def __init__(self, graph: Path) -> None:
-        self._graph = graph
+        self._graph, self._lock = graph, threading.Lock()
 
     @cached_property
     def _request(self) -> Any:
@@ -113,7 +114,8 @@ class FixedShapeGraph:
         return core.compile_model(_read(self._graph), "CPU", settings).create_infer_request()
 
     def __call__(self, inputs: Inputs) -> tuple[np.ndarray, ...]:
-        return self._request.infer(inputs, share_inputs=True).to_tuple()
+        with self._lock:
+            return self._request.infer(inputs, share_inputs=True).to_tuple()
 
 
 @cache

@@ -65,8 +65,8 @@ class Gradients:
         loss.backward()
         for count, shard in enumerate(self._shards, 2):
             for weight, gradient in zip(self.weights, shard.gradients(), strict=True):
-                assert weight.grad is not None
-                weight.grad.lerp_(gradient, 1 / count)
+                own = torch.zeros_like(weight) if weight.grad is None else weight.grad
+                weight.grad = own.lerp_(gradient, 1 / count)
         return terms
 
     def close(self) -> None:

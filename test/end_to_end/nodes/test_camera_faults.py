@@ -13,6 +13,7 @@ from visualization_msgs.msg import Marker
 
 import roomsight
 from roomsight_core.io.bags.writing import write_bag
+from roomsight_core.io.images import read_image
 from roomsight_core.messages.detections import to_detections
 from roomsight_core.messages.serialization import stamp_of
 from roomsight_core.ros.node_process import node_process
@@ -83,10 +84,15 @@ def test_an_encoding_gives_what_its_picture_gives_as_rgb8(rig, photo, encoding):
     assert found and list(found) == list(expected)
 
 
-def test_the_size_may_change_in_mid_stream(rig, photo, detector):
+def test_the_size_may_change_in_mid_stream(rig, rooms, detector):
     """Every object is asked for in both. The portrait picture shows them at the photo's scale."""
-    objects = detector(photo)
-    objects = objects[objects.scores > detector.threshold + 0.1]
+
+    def sure(rgb):
+        found = detector(rgb)
+        return found[found.scores > detector.threshold + 0.1]
+
+    pictures = map(read_image, sorted(rooms.glob("test/*.jpg")))
+    objects = sure(photo := max(pictures, key=lambda rgb: sure(rgb).scores.sum()))
     left = int(np.clip(objects.boxes[:, 0].min() - 20, 0, 40)) // 8 * 8
     portrait = np.pad(photo[:, left : left + 600], ((256, 24), (0, 0), (0, 0)), "edge")
     assert len(objects) >= 2 and portrait.shape[:2] == (640, 600)

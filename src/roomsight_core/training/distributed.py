@@ -6,6 +6,7 @@ Each draws its own batches and all take the same step. The main one keeps time a
 from __future__ import annotations
 
 import os
+import warnings
 
 import torch
 from torch import distributed
@@ -45,9 +46,12 @@ class ProcessGroup:
         if self.size == 1:
             return module
         # Batch norm's statistics stay each process's own, and the main one's are saved.
-        return DistributedDataParallel(
-            module, broadcast_buffers=False, gradient_as_bucket_view=True
-        )
+        with warnings.catch_warnings():
+            # The older torch that ROS's Python 3.10 gets has only this name for it.
+            warnings.filterwarnings("ignore", "`broadcast_buffers`", FutureWarning)
+            return DistributedDataParallel(
+                module, broadcast_buffers=False, gradient_as_bucket_view=True
+            )
 
     def main_clock(self, seconds: float) -> float:
         """The main process's `seconds`, so that all stop at the same step."""

@@ -44,9 +44,10 @@ def test_the_graphs_give_the_masks_that_torch_does(sam_weights):
         recalled = max(sam.from_memory(view, [memory]), key=lambda each: each.quality)
         return drawn.logits > 0, recalled.logits > 0
 
-    with ThreadPoolExecutor(2) as pool:  # As the app calls it.
-        graphs, again = pool.map(masks, [load_sam(None, "cpu")] * 2)
-    np.testing.assert_array_equal(graphs, again)
+    graphs = masks(sam := load_sam(None, "cpu"))
+    with ThreadPoolExecutor(4) as pool:  # As the app calls it.
+        for again in pool.map(masks, [sam] * 4):
+            np.testing.assert_array_equal(again, graphs)
     eager = Sam({name: Eager(each) for name, each in sam_networks(*sam_files()).items()})
     for ours, theirs in zip(graphs, masks(eager), strict=True):
         assert (ours & theirs).sum() / (ours | theirs).sum() == pytest.approx(1, abs=0.05)

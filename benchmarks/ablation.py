@@ -42,9 +42,6 @@ PARTS, SEEDS = ["anchors", "hull", "depth_limit"], range(3)
 SETTINGS = {
     "backbone": "resnet18.a1_in1k",
     "long_side": 640,
-    "short_side": None,
-    "rpn_batch": 128,
-    "roi_batch": 64,
     "train_proposals": (2000, 300),
     "test_proposals": (2000, 100),
     "learning_rate": 3e-4,
@@ -75,7 +72,7 @@ def trial(data: Path, steps: int, threads: int, run: tuple[int, int]) -> list[fl
     torch.set_num_threads(threads)
     (count, seed), dataset = run, load_dataset(data)
     switches = {part: index < count for index, part in enumerate(PARTS)}
-    recipe = TunedResnet("gp-faster", "resnet101", SETTINGS | switches)
+    recipe = TunedResnet("gp-faster", "fast", SETTINGS | switches)
     size = recipe.choose_input_size(np.empty((0, 2)), 0)
     train, test = (
         load_examples(dataset.usable(split), size.long_side, recipe.needs_depth)

@@ -1,4 +1,4 @@
-"""A part of each batch, worked on by a forked process. Threads would lose a third of their time
+"""A part of each batch, worked on by a forked process. Threads would lose a quarter of their time
 in handing Python's lock back and forth between a small network's many small operations."""
 
 from __future__ import annotations

@@ -25,7 +25,8 @@ def spectrum(patch: np.ndarray) -> np.ndarray:
     """Of eight directions of edge, each against its neighbourhood's contrast, and of colour."""
     grey = cv2.cvtColor(patch, cv2.COLOR_RGB2GRAY)
     across, down = (cv2.Sobel(grey, cv2.CV_32F, dx, 1 - dx, ksize=1) for dx in (1, 0))
-    steepness = cv2.magnitude(across, down)
+    # cv2.magnitude rounds by where its arrays lie in memory, so that no two runs would be alike.
+    steepness = np.sqrt(across**2 + down**2)
     edges: np.ndarray = cv2.merge([across, down, steepness]).reshape(-1, 3) @ _AGREEMENT
     edges = cv2.threshold(edges.reshape(SIDE, -1), 0, 0, cv2.THRESH_TOZERO)[1].reshape(
         SIDE, SIDE, -1

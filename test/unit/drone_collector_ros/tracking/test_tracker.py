@@ -36,6 +36,14 @@ def test_it_stays_on_an_object_that_turns_right_round():
     assert fits.mean() > 0.75
 
 
+def test_the_same_frames_give_the_same_boxes_wherever_they_lie_in_memory():
+    frames, fits, ballast = list(captures.orbit(ROOM, THING.name, 8, laps=0.02)), set(), []
+    for run in range(8):
+        ballast.append(np.empty(1007 * run, np.uint8))
+        fits.add(followed(iter(frames))[1].tobytes())
+    assert len(fits) == 1
+
+
 def test_it_follows_scale():
     middle = ROOM.find(THING.name).middle
     views = (

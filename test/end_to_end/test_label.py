@@ -105,7 +105,7 @@ def test_a_capture_refined_after_a_stop_is_completed_by_repeating_it(
     def stopped(self, frame, index, *rest):
         if index > 30:
             raise KeyboardInterrupt
-        add(self, frame, index, *rest)
+        return add(self, frame, index, *rest)
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Journal, "add", stopped)

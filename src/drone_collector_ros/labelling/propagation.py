@@ -21,6 +21,7 @@ DRAWN_CONTEXTS = (1.4, CONTEXT)  # both are tried on the drawn frame
 DRAWN_FIT = 0.5  # the least IoU of the first mask's box with the drawn one
 HISTORY = 5  # recent labels that a new one is held to
 MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that SAM predicts
+RIVAL_QUALITY = 0.5  # below this, a wide look is not followed up if the near one found something
 MIN_SIMILARITY, MIN_SIMILARITY_AFTER_GAP = 0.55, 0.7  # of colours
 AREA_RANGE = (0.5, 2.0)  # of the recent areas
 MIN_SHARPNESS = 0.3  # of the recent ones
@@ -91,6 +92,14 @@ class MaskPropagator:
         self._follow(instance, hint)
         self._learn(_Candidate(instance, view, prediction))
 
+    def could_be(self, instance: InstanceMask) -> bool:
+        """Unless it has been away a while, a mask that has grown much takes in a hand."""
+        return self.missed > SHORT_GAP or not self._overgrown(instance)
+
+    def _overgrown(self, instance: InstanceMask) -> bool:
+        largest = max((step.instance.area for step in self._steps), default=np.inf)
+        return instance.area >= AREA_RANGE[1] * largest
+
     def _follow(self, instance: InstanceMask, hint: np.ndarray) -> None:
         self._steps.append(_Step(instance, hint))
         self.missed = 0
@@ -135,7 +144,7 @@ class MaskPropagator:
         found = self._segment(rgb, expected, CONTEXT)
         if not found or found.prediction.quality < CONFIDENT_QUALITY:
             # The tracker may have gone astray, and left only something like the object in view.
-            other = self._segment(rgb, expected, WIDE_CONTEXT)
+            other = self._segment(rgb, expected, WIDE_CONTEXT, RIVAL_QUALITY if found else 0)
             # A leap to another place takes confidence: memory would hold on to a wrong one.
             if other and other.prediction.quality < CONFIDENT_QUALITY:
                 other = other if iou(other.instance.box, expected) > IN_PLACE else None
@@ -194,10 +203,7 @@ class MaskPropagator:
             instance, window = found.instance, found.view.window
             cut = (instance.box == window) & (window != [0, 0, *rgb.shape[1::-1]])
             if context == CONTEXT and not cut.any():
-                fits = instance.area < AREA_RANGE[1] * max(
-                    step.instance.area for step in self._steps
-                )
-                return found if fits else None
+                return None if self._overgrown(instance) else found
             middle, half = (
                 centres(instance.box[None])[0],
                 np.maximum(usual, sizes(instance.box[None])[0]) / 2,

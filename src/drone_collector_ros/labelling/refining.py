@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import time
 from collections import Counter
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, contextmanager
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
@@ -41,53 +42,87 @@ def segmenter(folder: Path | None = None, device: str = "auto") -> Callable[[], 
     return partial(_load, folder, device)
 
 
-def refine(
-    root: Path, sam: Callable[[], Sam], only: str | None = None, learn: Learner | None = None
-) -> dict[str, Any]:
+def refine(root: Path, sam: Callable[[], Sam], learn: Learner | None = None) -> dict[str, Any]:
     """With `learn`, an object is also found by its appearance where tracking cannot help."""
     start = time.monotonic()
     with editing(root):
-        names = [name for name in pending_captures(root) if only in (None, name)]
-    frames, kept, dropped = 0, 0, Counter[str]()
-    for name in names:
+        names = pending_captures(root)
+    samples = [each for name in names for each in CaptureRefiner(root, name, sam, learn).finish()]
+    return {
+        "sampled": len(samples),
+        "kept": sum(any(each.segmentation for each in sample.objects) for sample in samples),
+        "dropped": dropped_counts(samples),
+        "seconds": round(time.monotonic() - start, 1),
+    }
+
+
+def dropped_counts(samples: list[PendingSample]) -> dict[str, int]:
+    return dict(Counter(each.dropped for one in samples for each in one.objects if each.dropped))
+
+
+class CaptureRefiner:
+    """The samples of one capture get their masks in order, and then any untracked photos do."""
+
+    def __init__(
+        self, root: Path, name: str, sam: Callable[[], Sam], learn: Learner | None
+    ) -> None:
+        self._root, self._name, self._sam, self._learn = root, name, sam, learn
+        self._labellers: dict[int, _Labeller] = {}
+
+    @contextmanager
+    def following(self, journal: Journal) -> Iterator[Callable[[PendingSample], None]]:
+        """Gives what takes each sample as it is recorded, to begin on the cores that tracking
+        leaves free. What is not done by the end waits for `finish`."""
+        samples: list[PendingSample] = []
+        turns: list[Future[None]] = []
+        pool = ThreadPoolExecutor(1)
+
+        def refine_at(position: int, before: list[Future[None]]) -> None:
+            for turn in before:
+                turn.result()  # After an error, no later sample is refined.
+            self._refine(journal, samples[position], samples[:position])
+
+        def take(sample: PendingSample) -> None:
+            samples.append(sample)
+            if not (sample.refined or sample.untracked):
+                turns.append(pool.submit(refine_at, len(samples) - 1, turns[-1:]))
+
         try:
-            journal = Journal(root, name)
+            yield take
+        finally:
+            pool.shutdown(cancel_futures=True)
+        for turn in turns:
+            if not turn.cancelled():
+                turn.result()
+
+    def finish(self) -> list[PendingSample]:
+        """Refines the rest, and publishes them all. Returns none if the capture is in use."""
+        try:
+            journal = Journal(self._root, self._name)
         except CaptureInUse as error:
             logger.warning(f"{error}; skipped")
-            continue
+            return []
         with closing(journal):
             samples = journal.samples()
-            _refine_capture(journal, samples, sam, learn)
+            waiting = [position for position, sample in enumerate(samples) if not sample.refined]
+            waiting.sort(key=lambda position: samples[position].untracked)
+            for position in progress(waiting, "Refining"):
+                sample = samples[position]
+                self._refine(journal, sample, samples if sample.untracked else samples[:position])
             publish(journal)
-        frames += len(samples)
-        kept += sum(any(each.segmentation for each in sample.objects) for sample in samples)
-        dropped.update(
-            each.dropped for sample in samples for each in sample.objects if each.dropped
-        )
-    seconds = round(time.monotonic() - start, 1)
-    return {"sampled": frames, "kept": kept, "dropped": dict(dropped), "seconds": seconds}
+        return samples
 
-
-def _refine_capture(
-    journal: Journal, samples: list[PendingSample], sam: Callable[[], Sam], learn: Learner | None
-) -> None:
-    labellers: dict[int, _Labeller] = {}
-    waiting = [position for position, sample in enumerate(samples) if not sample.refined]
-    waiting.sort(key=lambda position: samples[position].objects[0].status == "untracked")
-    for position in progress(waiting, "Refining"):
-        sample = samples[position]
+    def _refine(
+        self, journal: Journal, sample: PendingSample, earlier: list[PendingSample]
+    ) -> None:
         if (rgb := _picture(journal, sample)) is None:
-            continue
+            return
         for each in (each for each in sample.objects if not each.dropped):
-            if each.status == "drawn" or each.target not in labellers:
-                labellers[each.target] = _Labeller(sam(), learn)
+            if each.status == "drawn" or each.target not in self._labellers:
+                self._labellers[each.target] = _Labeller(self._sam(), self._learn)
                 if each.status != "drawn":
-                    labellers[each.target].resume(
-                        journal,
-                        samples if each.status == "untracked" else samples[:position],
-                        each.target,
-                    )
-            instance = labellers[each.target].label(rgb, each)
+                    self._labellers[each.target].resume(journal, earlier, each.target)
+            instance = self._labellers[each.target].label(rgb, each)
             if isinstance(instance, str):
                 each.dropped = instance
             else:
@@ -120,7 +155,8 @@ class _Labeller:
         else:
             found = propagator.propagate(rgb, box)
             may_be_there = found in ("lost", "doubtful") and track.status != "ambiguous"
-            if may_be_there and self._worth_a_search() and (again := self._refinder.find(rgb)):
+            again = self._refinder.find(rgb) if may_be_there and self._worth_a_search() else None
+            if again and propagator.could_be(again):
                 propagator.adopt(found := again, box)
         if not isinstance(found, str):
             self._refinder.remember(found)

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import closing, nullcontext
+from concurrent.futures import Future
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import chain, islice
@@ -16,14 +16,20 @@ import cv2
 
 from drone_collector_ros.labelling.merging import Track, track_id
 from drone_collector_ros.labelling.refinding import Learner
-from drone_collector_ros.labelling.refining import refine
+from drone_collector_ros.labelling.refining import CaptureRefiner, dropped_counts
 from drone_collector_ros.session.capture import CaptureSession
 from drone_collector_ros.session.frame_buffer import FrozenFrame
 from drone_collector_ros.session.samplers import INTERVAL, Sampler
 from drone_collector_ros.store.coco_file import Entry, Instance
 from drone_collector_ros.store.collection import Collection, create, editing
 from drone_collector_ros.store.filter_rates import DEFAULT_RATES
-from drone_collector_ros.store.journal import CUT_SHORT, Journal, TrackAnnotation, pending_captures
+from drone_collector_ros.store.journal import (
+    CUT_SHORT,
+    Journal,
+    PendingSample,
+    TrackAnnotation,
+    pending_captures,
+)
 from roomsight_core.datasets.sources import is_stream, read_frames
 from roomsight_core.io.images import resized
 from roomsight_core.pretrained.sam import Sam
@@ -86,28 +92,22 @@ def label(
 ) -> Result:
     """With no `sam`, or one that cannot be loaded, the frames wait for `refine`."""
     opened = recording.open()
+    name = _capture_name(recording, opened[0], drawn)
 
     @cache
-    def has_sam() -> bool:
+    def refiner() -> CaptureRefiner | None:
         try:
-            return bool(sam and sam())
+            return CaptureRefiner(out, name, sam, learn) if sam and sam() else None
         except (InputError, ModuleNotFoundError) as error:
             logger.warning(f"no segmentation model: {error}")
-            return False
+            return None
 
-    def warm_up() -> None:
-        """Tracking leaves a core free to compile the model on."""
-        if (load := sam) and has_sam():
-            pool.submit(lambda: load().rehearse([opened[1].rgb]))
-
-    with ThreadPoolExecutor(1) as pool:
-        name, frames = _capture(recording, opened, drawn, out, warm_up)
+    frames = _capture(recording, opened, drawn, out, name, refiner)
     result = {"dataset": str(out), "capture": name, "refined": False, "dropped": {}}
     waiting = name in pending_captures(out)
-    sam = None if waiting and not has_sam() else sam
-    if sam and waiting:
-        result["dropped"] = refine(out, sam, name, learn)["dropped"]
-    if sam or not waiting:
+    if waiting and (ready := refiner()):
+        result["dropped"], waiting = dropped_counts(ready.finish()), False
+    if not waiting:
         result["refined"], frames = True, _published(out, name, frames)
     kept = sum(any(frame["boxes"]) for frame in frames)
     return result | {"sampled": len(frames), "kept": kept, "frames": frames}
@@ -123,6 +123,8 @@ class _JournalWriter:
     def __init__(self, first: int) -> None:
         self._first = first
         self.journal: Journal | None = None
+        self.take: Callable[[PendingSample], None] | None = None
+        """It is given each sample that is in the journal."""
         self.rows: list[Result] = []
 
     def write(
@@ -130,7 +132,9 @@ class _JournalWriter:
     ) -> Future[None]:
         index = self._first + frozen.index
         if self.journal:
-            self.journal.add(frozen.frame, index, filter, objects)
+            sample = self.journal.add(frozen.frame, index, filter, objects)
+            if self.take:
+                self.take(sample)
         self.rows.append(_row(index, [each.box if each.sure else None for each in objects]))
         written: Future[None] = Future()
         written.set_result(None)
@@ -143,25 +147,29 @@ class _JournalWriter:
         pass
 
 
+def _capture_name(recording: Recording, identity: str, drawn: list[Annotation]) -> str:
+    """The same command gives the same name, so that repeating it resumes the capture."""
+    choice = recording.topic, recording.first, recording.last, recording.every, recording.interval
+    objects = [(box.tolist(), name) for box, name, _ in drawn]
+    return f"{identity}-{_digest(ascii((choice, objects)).encode(), 6)}"
+
+
 def _capture(
     recording: Recording,
     opened: Opened,
     drawn: list[Annotation],
     out: Path,
-    before_tracking: Callable[[], None],
-) -> tuple[str, list[Result]]:
-    """The same command gives the same name, so that repeating it resumes the capture."""
-    identity, first, rest = opened
+    name: str,
+    refiner: Callable[[], CaptureRefiner | None],
+) -> list[Result]:
+    _, first, rest = opened
     writer = _JournalWriter(recording.first)
     session = CaptureSession(
         out, Sampler(recording.interval, recording.every), recording.rates, writer
     )
     session.see(first)
-    for box, name, _ in drawn:
-        session.draw(session.freeze(), box, name, add=True)
-    choice = recording.topic, recording.first, recording.last, recording.every, recording.interval
-    objects = [(box.tolist(), name) for box, name, _ in drawn]
-    name = f"{identity}-{_digest(ascii((choice, objects)).encode(), 6)}"
+    for box, object_name, _ in drawn:
+        session.draw(session.freeze(), box, object_name, add=True)
     create(out)
     with editing(out) as collection:
         labels = _labels_from(collection, name, len(drawn))
@@ -169,12 +177,14 @@ def _capture(
         (out / entry.file).exists() and CUT_SHORT not in {*entry.image, *instance.fields}
         for entry, instance, _ in labels
     )
-    if done:
-        logger.info(f"{out} already has this capture.")
-    else:
-        before_tracking()
-    with closing(Journal(out, name)) as journal, nullcontext() if done else journal.recording():
-        writer.journal = None if done else journal
+    ready = None if done else refiner()
+    with closing(Journal(out, name)) as journal, ExitStack() as stack:
+        if done:
+            logger.info(f"{out} already has this capture.")
+        else:
+            writer.journal = journal
+            writer.take = stack.enter_context(ready.following(journal)) if ready else None
+            stack.enter_context(journal.recording())
         session.start()
         are_photos, before, unrelated = not is_stream(recording.path), first, False
         for index, frame in enumerate(progress(rest, "Tracking"), 1):
@@ -192,7 +202,7 @@ def _capture(
         if are_photos and recording.last is None and (unrelated or before is first):
             for index, frame in enumerate(islice(recording.frames(), recording.first)):
                 session.see_photo(frame, index - recording.first)
-    return name, sorted(writer.rows, key=lambda row: row["index"])
+    return sorted(writer.rows, key=lambda row: row["index"])
 
 
 def _continues(before: Frame, after: Frame) -> bool:

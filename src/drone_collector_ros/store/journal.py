@@ -59,6 +59,10 @@ class PendingSample(BaseModel):
         return self.image["frame"]
 
     @property
+    def untracked(self) -> bool:
+        return self.objects[0].status == "untracked"
+
+    @property
     def refined(self) -> bool:
         return all(each.segmentation or each.dropped for each in self.objects)
 
@@ -115,17 +119,18 @@ class Journal:
         filter: str,
         objects: list[TrackAnnotation],
         heading: float | None = None,
-    ) -> None:
+    ) -> PendingSample:
         """A frame that is already there is left as it is."""
         file = picture_file(self.name, index)
         if self._record(index).exists() and (self.root / file).exists():
-            return
+            return read_pending(self._record(index))
         image = image_fields(frame, file)
         # Captures of one recording share the first part of their names.
         image |= {"capture": self.name.partition("-")[0], "frame": index, "seconds": frame.seconds}
         image |= {} if heading is None else {"heading": round(heading, 1)}
         self.save(PendingSample(image=image, filter=filter, objects=objects))
         write_pictures(frame, self.root, file)
+        return read_pending(self._record(index))
 
     def save(self, sample: PendingSample) -> None:
         write_atomic(self._record(sample.index), sample.model_dump_json().encode())

@@ -6,7 +6,7 @@ size, at a fraction of the pixels.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -91,13 +91,3 @@ class Sam:
             {"features": view.maps["features"], "mask": shares}
         )
         return Memory(features, prediction.pointer)
-
-    def rehearse(self, pictures: Iterable[np.ndarray]) -> None:
-        """Runs every network, as if an object in the middle of these were being labelled."""
-        memories: list[Memory] = []
-        for rgb in pictures:
-            size = np.array(rgb.shape[1::-1] * 2)
-            view = self.embed(rgb, size * [0, 0, 1, 1])
-            prediction = self.from_box(view, size * [0.25, 0.25, 0.75, 0.75])[0]
-            memories.insert(0, self.encode_memory(view, prediction.logits > 0, prediction))
-            self.from_memory(view, memories)

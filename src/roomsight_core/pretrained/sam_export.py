@@ -14,7 +14,7 @@ from roomsight_core.augment.clutter import clutter
 from roomsight_core.export.graphs import Eager, export_graph, quantize
 from roomsight_core.inference.input_size import Inputs
 from roomsight_core.io.atomic import staged
-from roomsight_core.pretrained.sam import Sam
+from roomsight_core.pretrained.sam import Memory, Sam
 
 FLOAT_BLOCKS, MAX_BLOCKS = 3, 48  # of the encoder: its first ones give a mask its edges
 QUANTIZED = {
@@ -44,6 +44,12 @@ def _example_inputs(networks: dict[str, nn.Module], count: int) -> dict[str, lis
         given[name].append(inputs)
         return Eager(networks[name])(inputs)
 
-    pictures = (each.frame.rgb for each in clutter(np.random.default_rng(0), count)[0])
-    Sam({name: partial(recorded, name) for name in networks}).rehearse(pictures)
+    sam = Sam({name: partial(recorded, name) for name in networks})
+    memories: list[Memory] = []
+    for each in clutter(np.random.default_rng(0), count)[0]:
+        size = np.array(each.frame.size * 2)
+        view = sam.embed(each.frame.rgb, size * [0, 0, 1, 1])
+        prediction = sam.from_box(view, size * [0.25, 0.25, 0.75, 0.75])[0]
+        memories.insert(0, sam.encode_memory(view, prediction.logits > 0, prediction))
+        sam.from_memory(view, memories)
     return given

@@ -22,14 +22,17 @@ import numpy as np
 from roomsight_core.augment.clutter import clutter
 from roomsight_core.datasets.writing import write_split
 from roomsight_core.io.atomic import staged
-from roomsight_core.io.bags.writing import write_bag
+from roomsight_core.io.bags.writing import FRAME_ID, write_bag
 from roomsight_core.io.video import DEFAULT_FPS, write_video
 from roomsight_core.scene import textures
+from roomsight_core.types.camera import PinholeCamera
 from roomsight_core.types.frame import Frame
 from roomsight_core.types.ground_truth import Annotation, GroundTruth
+from roomsight_core.types.poses import Transform, yaw_quaternion
 
 DISTINCT_PICTURES, OBJECTS_A_PICTURE = 500, 4
 BAG_SIZE = (320, 180)
+DISTANCE = 2.0  # metres
 COMMANDS = {
     "dataset info": "dataset info data",
     "train": "train dunet data --out model --steps 500 --overwrite",
@@ -40,6 +43,7 @@ COMMANDS = {
     "detect --out, video": "detect model video.mp4 --out made/found.mp4",
     "label": "label video.mp4 --box {box} --name thing --out made/labelled --every 30",
     "bag make": "bag make data --split train --compressed --out made/bag",
+    "map": "map model tour.mcap --out made/map.json",
     "detect, bag": "detect model long.mcap",
     "replay": "replay model long.mcap --fps 1000",
 }
@@ -89,10 +93,14 @@ class Pictures:
             drawn = self.rng.integers(limits, size=(OBJECTS_A_PICTURE, 3))
             yield self._frame(index, [(c, x + lane * n, y) for n, (c, x, y) in enumerate(drawn)])
 
-    def video(self, count: int) -> Iterator[np.ndarray]:
+    def video(self, count: int) -> Iterator[Frame]:
+        """A camera that sways in front of one card, with depth and tf."""
+        depth, camera = np.full(BAG_SIZE[::-1], DISTANCE), PinholeCamera.assumed(*self.size)
         for index in range(count):
             x = round(self.side * (2 - np.cos(index / 40)))
-            yield self._frame(0, [(0, x, self.side)]).rgb
+            place = np.array([-x * DISTANCE / camera.focal[0], 0, 0])
+            pose = Transform("map", FRAME_ID, 0, place, yaw_quaternion(0))
+            yield Frame(self._frame(0, [(0, x, self.side)]).rgb, depth=depth, transforms=[pose])
 
 
 def write_inputs(load: Load, folder: Path) -> None:
@@ -101,7 +109,10 @@ def write_inputs(load: Load, folder: Path) -> None:
     write_split(pictures.photos(DISTINCT_PICTURES), names, folder / "data/train")
     _repeat(folder / "data/train", load.images // DISTINCT_PICTURES)
     if "label" in load.commands:
-        write_video(pictures.video(load.images), folder / "video.mp4", DEFAULT_FPS)
+        write_video(
+            (one.rgb for one in pictures.video(load.images)), folder / "video.mp4", DEFAULT_FPS
+        )
+        write_bag(pictures.video(load.images), folder / "tour.mcap", 30, compressed=True)
     if load.bag_minutes:
         small = [Frame(cv2.resize(one.rgb, BAG_SIZE)) for one in pictures.photos(100)]
         frames = islice(cycle(small), load.bag_minutes * 60 * 30)

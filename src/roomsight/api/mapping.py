@@ -25,7 +25,6 @@ from roomsight_core.types.errors import InputError, argument
 from roomsight_core.types.table import Table
 from roomsight_core.utils.logs import logger, progress
 
-JITTER = 0.005  # seconds, of a bag's timing
 PATIENCE = 120.0  # seconds of a bag with no usable transform, before it is refused
 MAX_DROPPED = 0.05  # of the frames: a few at each end have no transform
 
@@ -109,18 +108,15 @@ def make_map(
 
 
 def _add_bag(mapper: Mapper, detector: Detector, bag: Bag, interval: float, depth: bool) -> None:
-    queue, due = mapper.transforms, -math.inf
-    for frame in progress(bag_frames(bag, depth, with_tf=True), "Mapping", bag.count):
+    queue, frames = mapper.transforms, bag_frames(bag, depth, with_tf=True, interval=interval)
+    for frame in progress(frames, "Mapping", bag.count):
         queue.buffer.add(frame.transforms)
         queue.poll(frame.seconds)
-        if frame.seconds < due or not frame.camera:
+        if not frame.camera:
             continue
         if not mapper.frames and queue.dropped and frame.seconds > PATIENCE:
             break
-        due, found = (
-            frame.seconds + interval - JITTER,
-            detector(frame.rgb, frame.depth, frame.camera),
-        )
+        found = detector(frame.rgb, frame.depth, frame.camera)
         view = View(
             np.eye(4),
             frame.stamp / SECOND or frame.seconds,

@@ -9,6 +9,8 @@ from concurrent.futures import Future
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+
 from roomsight_core.datasets.dataset import Sample
 from roomsight_core.datasets.folder import Folder
 from roomsight_core.io.bags.reading import Bag
@@ -26,6 +28,8 @@ from roomsight_core.utils.logs import logger
 from roomsight_core.utils.parallel import parallel_map
 
 MAX_HELD = 64  # frames that wait for depth, in a bag whose clock stands still
+JITTER = 0.005  # seconds, of a bag's timing
+NO_PICTURE = np.empty((0, 0, 3), np.uint8)
 
 
 def is_stream(path: Path) -> bool:
@@ -75,10 +79,18 @@ def _folder_frames(root: Path, depth: bool) -> Iterator[Frame]:
     return filter(None, parallel_map(read, folder.images))
 
 
-def bag_frames(bag: Bag, depth: bool, with_tf: bool = False) -> Iterator[Frame]:
+def bag_frames(
+    bag: Bag, depth: bool, with_tf: bool = False, interval: float = 0
+) -> Iterator[Frame]:
     """With `depth`, a frame is held until its depth has been read, which may be recorded later.
-    `with_tf` adds the transforms, and the calibration even if there is to be no depth."""
-    sync, index, start = RgbdSync(), -1, None
+    `with_tf` adds the transforms, and the calibration even if there is to be no depth.
+
+    Only frames `interval` seconds apart are decoded. The others have their time and transforms,
+    but an empty picture and no camera.
+    """
+    sync, index, start, due = RgbdSync(), -1, None, -math.inf
+    no_geometry: Future[Geometry] = Future()
+    no_geometry.set_result(Geometry())
     roles = ["image", *["depth"] * depth, *["camera_info"] * (depth or with_tf)]
     topics = [bag.inputs[role] for role in roles if role in bag.inputs] + bag.tf_topics * with_tf
     held: deque[tuple[Frame, Future[Geometry]]] = deque()
@@ -106,12 +118,16 @@ def bag_frames(bag: Bag, depth: bool, with_tf: bool = False) -> Iterator[Frame]:
             record.message.header,
         )
         try:
-            rgb = to_rgb(record.message)
+            rgb = NO_PICTURE if interval and seconds < due else to_rgb(record.message)
         except InputError as error:
             logger.warning(f"{source}: {error}; skipped")
             continue
         frame = Frame(rgb, source, seconds=seconds, stamp=stamp_in(head), frame_id=head.frame_id)
-        held.append((frame, sync.add_colour(head, frame.size, record.time / SECOND)))
+        if rgb is NO_PICTURE:
+            held.append((frame, no_geometry))
+        else:
+            held.append((frame, sync.add_colour(head, frame.size, record.time / SECOND)))
+            due = seconds + interval - JITTER
         if bag.inputs.get("depth") not in topics or len(held) > MAX_HELD:
             sync.poll(math.inf)
         yield from release()

@@ -1,3 +1,4 @@
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from rosbags.convert import convert
 
 from roomsight.report.runs import quality
+from roomsight_core.datasets.sources import bag_frames
 from roomsight_core.io.bags import writing
 from roomsight_core.io.bags.playback import Playback, timetable
 from roomsight_core.io.bags.reading import Bag
@@ -14,6 +16,7 @@ from roomsight_core.scene.room import products
 from roomsight_core.scene.shots import walk
 from roomsight_core.types.detections import Detections
 from roomsight_core.types.errors import InputError
+from roomsight_core.types.poses import Transform, yaw_quaternion
 
 
 @pytest.fixture(scope="module")
@@ -38,6 +41,17 @@ def test_a_bag_holds_colour_depth_camera_and_truth(recording, frames):
         np.testing.assert_allclose(to_depth(depth.message) / 1000, frame.depth, atol=0.001)
         assert np.array_equal(info.message.k.reshape(3, 3), frame.camera.matrix)
         assert list(truth) == list(frame.truth) != []
+
+
+def test_frames_between_those_wanted_keep_only_their_transforms(frames, tmp_path):
+    poses = [Transform("map", "eye", 0, np.array([x, 0, 0.0]), yaw_quaternion(0)) for x in range(4)]
+    moving = (replace(each, transforms=[pose]) for each, pose in zip(frames, poses, strict=True))
+    writing.write_bag(moving, tmp_path / "a", fps=10)
+    whole, some = (list(bag_frames(Bag(tmp_path / "a"), True, True, gap)) for gap in (0, 0.2))
+    assert [bool(each.rgb.size or each.camera) for each in some] == [True, False, True, False]
+    assert sum(len(each.transforms) for each in some) == 4
+    for one, other in zip(whole[::2], some[::2], strict=True):
+        assert np.array_equal(one.rgb, other.rgb) and np.array_equal(one.depth, other.depth)
 
 
 @pytest.mark.parametrize(("name", "storage"), [("old.bag", "sqlite3"), ("sqlite", "sqlite3")])

@@ -30,6 +30,9 @@ STRIDE = 32
 SETTINGS = {"cache": "ram", "val": False, "plots": False, "save": False}
 # The defaults are for long runs on a GPU: they step once in 64 images, in float32.
 CPU_SETTINGS = {"batch": 8, "nbs": 8}
+# With more steps planned it would choose MuSGD, whose bf16 takes 7 s a step on an AVX2 core.
+EPOCHS, SHORT_RUN = 100, 10_000
+WARM_UP_EPOCHS, WARM_UP_STEPS = 3, 150  # whichever is less: three epochs may be the whole run
 GPU_SETTINGS = {"batch": 32, "nbs": 32, "amp": False}  # Its check of `amp` downloads a model.
 
 
@@ -39,7 +42,11 @@ def train(task: Task) -> None:
     model = YOLO(f"{task.name.lower()}.yaml")
     if peers_device() == "cpu":
         model.add_callback("on_train_start", _use_the_cpu_well)
-        settings = CPU_SETTINGS
+        steps = math.ceil(len(task.pictures("train")) / CPU_SETTINGS["batch"])
+        settings = CPU_SETTINGS | {
+            "epochs": min(EPOCHS, max(1, SHORT_RUN // steps)),
+            "warmup_epochs": min(WARM_UP_EPOCHS, WARM_UP_STEPS / steps),
+        }
     else:
         settings = GPU_SETTINGS
     size = min(task.size, max(max(each.width, each.height) for each in task.pictures("train")))

@@ -15,6 +15,7 @@ from side_by_side.results import Result
 
 PAGE, PLOT = "peers.md", "peers-{}.png"
 START, END = "<!-- make bench writes {} from here -->", "<!-- to here -->"
+TITLES = {"DUNet": "Trained", "GP-Faster": "Rooms", "taught": "Taught"}
 COLUMNS = {
     "map50": ("mAP50", ".3f", max),
     "map50_95": ("mAP50-95", ".3f", max),
@@ -24,15 +25,14 @@ COLUMNS = {
 
 
 def write_docs(docs: Path, processor: str, outcomes: Outcomes, node: dict[str, float]) -> str:
-    """The page has a part for trained and for taught detectors on each kind of processor. Those
-    that have outcomes are replaced. Returns their tables."""
-    taught = [each for each in outcomes if each[0].kind == "elsewhere"]
-    trained = [each for each in outcomes if each[0].kind != "elsewhere"]
-    parts = ("Trained", trained, node), ("Taught", taught, {})
+    """The page has a part for each of our detectors on each kind of processor. Those that have
+    outcomes are replaced. Returns their tables."""
+    parts: dict[str, Outcomes] = {}
+    for contest, results in outcomes:
+        parts.setdefault(results[0].name, []).append((contest, results))
     return "\n\n".join(
-        _write_part(docs, f"{title}, {processor}", own, figures)
-        for title, own, figures in parts
-        if own
+        _write_part(docs, f"{TITLES[name]}, {processor}", own, node if name == "DUNet" else {})
+        for name, own in parts.items()
     )
 
 

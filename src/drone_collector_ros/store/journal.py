@@ -128,9 +128,9 @@ class Journal:
         # Captures of one recording share the first part of their names.
         image |= {"capture": self.name.partition("-")[0], "frame": index, "seconds": frame.seconds}
         image |= {} if heading is None else {"heading": round(heading, 1)}
-        self.save(PendingSample(image=image, filter=filter, objects=objects))
+        self.save(sample := PendingSample(image=image, filter=filter, objects=objects))
         write_pictures(frame, self.root, file)
-        return read_pending(self._record(index))
+        return sample
 
     def save(self, sample: PendingSample) -> None:
         write_atomic(self._record(sample.index), sample.model_dump_json().encode())

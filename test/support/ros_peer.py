@@ -18,6 +18,8 @@ from roomsight_core.ros.inputs import LATCHED
 from roomsight_core.ros.node_process import node_process
 from roomsight_core.ros.player import spinning_node
 
+LOST_SECONDS = 2  # with no answer: the frame came before the node had subscribed
+
 _numbers = itertools.count(1)
 
 
@@ -42,7 +44,7 @@ class Peer:
     def __init__(self, node, process):
         self.node, self.process = node, process
         self.answers, self.labels, self.status = {}, [], None
-        self._clients = {}
+        self._clients, self._sent, self._lost_at = {}, None, 0
         node.create_subscription(Detection2DArray, "detections", self._answer, 1000)
         node.create_subscription(LabelInfo, "label_info", self.labels.append, LATCHED)
         node.create_subscription(DiagnosticArray, "/diagnostics", self._report, 10)
@@ -79,10 +81,23 @@ class Peer:
         message.header.stamp.sec, message.header.frame_id = next(_numbers), "eye"
         return message.header.stamp.sec
 
+    def is_idle(self):
+        return self._sent in self.answers or time.monotonic() > self._lost_at
+
+    def send(self, publisher, message):
+        """One frame at a time: a frame that comes during a pass gets carried boxes, not its own."""
+        self.until(lambda: self.is_idle() and publisher.get_subscription_count())
+        self._sent, self._lost_at = message.header.stamp.sec, time.monotonic() + LOST_SECONDS
+        publisher.publish(message)
+
     def ask(self, publisher, message):
-        """Publish until the node answers."""
+        """The answer from the frame's own pass."""
         stamp = self.stamp(message)
-        return self.until(lambda: self.answers.get(stamp), lambda: publisher.publish(message))
+        self.send(publisher, message)
+        return self.until(
+            lambda: self.answers.get(stamp),
+            lambda: time.monotonic() > self._lost_at and self.send(publisher, message),
+        )
 
     def call(self, kind, name, owner=None, **fields):
         """A service of the detector, or else of the namespace `owner`."""
@@ -129,9 +144,10 @@ class Rig:
         with self.peer.publisher(type(depth), topic) as publisher:
 
             def send():
+                self.peer.until(self.peer.is_idle)
                 stamps.append(self.peer.stamp(colour))
                 depth.header.stamp.sec, depth.header.frame_id = stamps[-1] + lag, frame_id
                 publisher.publish(depth)
-                self.colour.publish(colour)
+                self.peer.send(self.colour, colour)
 
             return self.peer.until(lambda: next(filter(until, stamps), None), send)

@@ -201,7 +201,6 @@ def test_a_slow_model_answers_every_frame_from_a_recent_pass(model, photo, monke
     monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2] / "support"), prepend=":")
     with detector_node("slow_node", model=str(model)) as peer, peer.publisher() as camera:
         own = peer.ask(camera, image_message(photo)).detections
-        own = own or peer.until(lambda: peer.ask(camera, image_message(photo)).detections)
         stamps = []
         for shift in range(60):
             stamps.append(peer.stamp(message := image_message(np.roll(photo, shift // 3, 1))))

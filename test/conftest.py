@@ -26,12 +26,30 @@ if platform.machine() != "x86_64" and "ROS_DISTRO" not in os.environ:
     collect_ignore = ["end_to_end/nodes"]
 
 
+def in_real_time(item):
+    return item.path.parent.name == "nodes"
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(items):
+    """Those come last, so that their models are trained while the other worker is busy too."""
+    items.sort(key=in_real_time)
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_protocol(item):
-    """The nodes' tests run in real time, so no other worker's test runs beside them."""
+    """No other worker's test runs beside one that is in real time."""
     with open(__file__) as file:
-        fcntl.flock(file, fcntl.LOCK_EX if item.path.parent.name == "nodes" else fcntl.LOCK_SH)
+        fcntl.flock(file, fcntl.LOCK_EX if in_real_time(item) else fcntl.LOCK_SH)
         return (yield)
+
+
+@pytest.fixture(autouse=True, scope="session")
+def little_clutter():
+    """A training in this process lasts a few steps, and would never get through the usual heap."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("roomsight_core.augment.collage.CLUTTER_PICTURES", 30)
+        yield
 
 
 @pytest.fixture(scope="session")
@@ -69,7 +87,7 @@ def model(rooms, made_once):
     from commands import run_json
 
     return made_once(
-        "a model: yes", lambda out: run_json("train", "dunet", rooms, "--out", out, "--steps", 500)
+        "a model: yes", lambda out: run_json("train", "dunet", rooms, "--out", out, "--steps", 300)
     )
 
 

@@ -17,7 +17,8 @@ from roomsight_core.pretrained.sam import MEMORIES, ImageEmbedding, MaskPredicti
 from roomsight_core.types.boxes import centres, iou, share_inside, sizes
 
 CONTEXT, WIDE_CONTEXT = 2.0, 6.0  # box sizes
-DRAWN_CONTEXTS = (1.4, CONTEXT)  # both are tried on the drawn frame
+DRAWN_CONTEXTS = (1.4, CONTEXT)  # tried in turn on a drawn box
+SURE = 0.9  # a mask's fit to that box, and its quality, above which no more are tried
 DRAWN_FIT = 0.5  # the least IoU of the first mask's box with the drawn one
 HISTORY = 5  # recent labels that a new one is held to
 MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that SAM predicts
@@ -55,8 +56,12 @@ def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray) -> InstanceMask:
         for prediction in sam.from_box(view, box):
             instance = InstanceMask.from_logits(rgb, view.window, prediction.logits)
             fill = instance.area / max(1, np.prod(instance.box[2:] - instance.box[:2]))
-            options.append((2 * iou(instance.box, box) + prediction.quality + fill / 2, instance))
-    return max(options, key=lambda option: option[0])[1]
+            fit, quality = iou(instance.box, box), prediction.quality
+            options.append((2 * fit + quality + fill / 2, min(fit, quality), instance))
+        _, sureness, best = max(options, key=lambda option: option[0])
+        if sureness > SURE:
+            break
+    return best
 
 
 class MaskPropagator:

@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import nn
 from torch.nn import functional
+from torch.optim.adamw import adamw
 
 from instance_detector_ros.features import CHANNELS
 from instance_detector_ros.head import Head
 
 HIDDEN, STEPS, BATCH = 256, 500, 512
-RATE, WEIGHT_DECAY, DROPOUT = 3e-3, 0.1, 0.3
+RATE, DROPOUT, DROPOUT_MASKS = 3e-3, 0.3, 4096
+ADAMW: dict[str, Any] = {"weight_decay": 0.1, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
+ADAMW |= {"fused": True, "amsgrad": False, "maximize": False}
 PRIOR_LOGIT = -3.0  # most patches are no object
 PARTS, ROUNDS = 24, 5  # of k-means, for each object
 WELL_INSIDE = 0.7  # of a patch
@@ -55,21 +59,19 @@ def fit_head(parts: list[Patches], templates: list[Template], seed: int) -> Head
     with torch.random.fork_rng([]), torch.enable_grad():
         torch.default_generator.manual_seed(seed)
         hidden, output = nn.Linear(features.shape[1], HIDDEN), nn.Linear(HIDDEN, classes)
-        network = nn.Sequential(nn.Dropout(DROPOUT), hidden, nn.ReLU(), output)
+        network = nn.Sequential(hidden, nn.ReLU(), output)
+        # Drawing new masks for each step would take as long as all the rest of it.
+        masks = functional.dropout(torch.ones(DROPOUT_MASKS, features.shape[1]), DROPOUT)
         nn.init.constant_(output.bias, PRIOR_LOGIT)
-        optimizer = torch.optim.AdamW(
-            network.parameters(), RATE, weight_decay=WEIGHT_DECAY, fused=True
-        )
+        update = _adamw(list(network.parameters()))
         for step in range(STEPS):
-            optimizer.param_groups[0]["lr"] = RATE * (1 - step / STEPS)
             rows = useful[torch.randint(len(useful), (BATCH,))]
             wanted = (labels[rows, None] == torch.arange(classes)) * shares[rows, None].float()
+            inputs = features[rows] * masks[torch.randint(DROPOUT_MASKS, (BATCH,))]
             loss = functional.binary_cross_entropy_with_logits(
-                network(features[rows].float()), wanted, known[rows].float(), reduction="sum"
+                network(inputs), wanted, known[rows].float(), reduction="sum"
             )
-            optimizer.zero_grad()
-            (loss / BATCH).backward()
-            optimizer.step()
+            update(loss / BATCH, RATE * (1 - step / STEPS))
     weights = {
         "hidden_weight": hidden.weight,
         "hidden_bias": hidden.bias,
@@ -91,6 +93,20 @@ def fit_head(parts: list[Patches], templates: list[Template], seed: int) -> Head
         template_classes=owners,
         template_rejected=rejected,
     )
+
+
+def _adamw(weights: list[torch.Tensor]) -> Callable[[torch.Tensor, float], None]:
+    """From a loss and a rate to one step. The `AdamW` class imports torch's compiler, which takes
+    as long as the whole fit."""
+    means, squares = ([torch.zeros_like(each) for each in weights] for _ in range(2))
+    steps = [torch.zeros(()) for _ in weights]
+
+    @torch.no_grad()
+    def update(loss: torch.Tensor, rate: float) -> None:
+        gradients = list(torch.autograd.grad(loss, weights))
+        adamw(weights, gradients, means, squares, [], steps, lr=rate, **ADAMW)
+
+    return update
 
 
 def _prototypes(

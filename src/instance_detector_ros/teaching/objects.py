@@ -25,11 +25,8 @@ Segmenter = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
 PHOTO_SIDE = 1024  # pixels: larger photos are shrunk
 MAX_VIEWS = 160  # of one object, evenly spaced: a full orbit has about 60
-CANVAS_SIDE, CANVASES, CANVAS_SIZES = (
-    16 * PATCH,
-    32,
-    (36, 260),
-)  # pixels; count; the object's pixels
+CANVAS_SIDE, CANVASES = 16 * PATCH, 32
+CANVAS_SIZES = (36, 260)  # pixels, of the object
 CROPS, CROP_FILL = 40, (0.6, 0.9)  # at least, and one for each view; of a crop's side
 KEPT_BACKGROUND = 0.5  # of a canvas's patches off the object
 MIN_VISIBLE = 4  # patches of a crop, for it to be a template
@@ -52,20 +49,34 @@ def object_mask(example: Example, row: int, segment: Segmenter) -> np.ndarray:
     return segment(example.frame.rgb, example.truth.boxes[row]) if mask is None else mask
 
 
+def chosen_boxes(samples: list[Sample], name: str) -> dict[Sample, list[int]]:
+    """The rows that become views, in each sample that has any."""
+    boxes = [
+        (sample, row)
+        for sample in samples
+        for row, (_, each, difficult) in enumerate(sample.truth)
+        if each == name and not difficult
+    ]
+    chosen: dict[Sample, list[int]] = {}
+    for sample, row in spread(boxes, MAX_VIEWS):
+        chosen.setdefault(sample, []).append(row)
+    return chosen
+
+
 def object_views(samples: list[Sample], name: str, segment: Segmenter) -> list[View]:
-    views = []
-    for example in load_examples(spread(samples, MAX_VIEWS), PHOTO_SIDE):
+    views, chosen = [], chosen_boxes(samples, name)
+    for example, wanted in zip(
+        load_examples(list(chosen), PHOTO_SIDE), chosen.values(), strict=True
+    ):
         rgb, filled = example.frame.rgb, example.masks()
         rows = [row for row, each in enumerate(example.truth.names) if each == name]
-        for row in (row for row in rows if not example.truth.difficult[row]):
+        for row in wanted:
             mask = object_mask(example, row, segment)
-            others = np.maximum.reduce([filled[other] * (other != row) for other in rows]) * (
-                1 - mask
-            )
-            views.append(View(rgb, mask, others))
+            others = np.maximum.reduce([filled[other] * (other != row) for other in rows])
+            views.append(View(rgb, mask, others * (1 - mask)))
     if not (views := [each for each in views if each.mask.any()]):
         raise InputError(f"{samples[0].image}: the box of {name!r} holds no pixel")
-    return spread(views, MAX_VIEWS)
+    return views
 
 
 def object_features(views: list[View], features: Features, scenery: Scenery) -> Arrays:

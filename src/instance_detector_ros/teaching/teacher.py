@@ -50,6 +50,7 @@ from roomsight_core.utils.logs import progress
 from roomsight_core.utils.sampling import spread
 
 PHOTOS_AN_OBJECT, MAX_PHOTOS = 4, 24  # that are also learnt whole, with their surroundings
+OBJECTS_A_PHOTO = 8  # in those; of any more, it is learnt only that they are not background
 REJECTED_COPIES = 6  # of a rejected crop, each in other light
 
 
@@ -117,10 +118,9 @@ class Teacher:
         example = load_examples([sample], PHOTO_SIDE)[0]
         scene = Scene.of(example.frame.rgb, example.truth, self._features, self._store)
         parts += scene.patches(classes)
-        for row, (_, name, difficult) in enumerate(example.truth):
-            if not difficult:
-                mask = object_mask(example, row, self._segment)
-                parts += scene.positives(mask, classes.index(name), len(classes))
+        for row in spread(np.flatnonzero(~example.truth.difficult).tolist(), OBJECTS_A_PHOTO):
+            mask = object_mask(example, row, self._segment)
+            parts += scene.positives(mask, classes.index(example.truth.names[row]), len(classes))
         return scene
 
     def _add_rejection(

@@ -15,7 +15,7 @@ from instance_detector_ros.features import CHANNELS
 from instance_detector_ros.head import Head
 
 HIDDEN, STEPS, BATCH = 256, 500, 512
-RATE, DROPOUT, DROPOUT_MASKS = 3e-3, 0.3, 4096
+RATE, DROPOUT = 3e-3, 0.3
 ADAMW: dict[str, Any] = {"weight_decay": 0.1, "beta1": 0.9, "beta2": 0.999, "eps": 1e-8}
 ADAMW |= {"fused": True, "amsgrad": False, "maximize": False}
 PRIOR_LOGIT = -3.0  # most patches are no object
@@ -59,17 +59,14 @@ def fit_head(parts: list[Patches], templates: list[Template], seed: int) -> Head
     with torch.random.fork_rng([]), torch.enable_grad():
         torch.default_generator.manual_seed(seed)
         hidden, output = nn.Linear(features.shape[1], HIDDEN), nn.Linear(HIDDEN, classes)
-        network = nn.Sequential(hidden, nn.ReLU(), output)
-        # Drawing new masks for each step would take as long as all the rest of it.
-        masks = functional.dropout(torch.ones(DROPOUT_MASKS, features.shape[1]), DROPOUT)
+        network = nn.Sequential(nn.Dropout(DROPOUT), hidden, nn.ReLU(), output)
         nn.init.constant_(output.bias, PRIOR_LOGIT)
         update = _adamw(list(network.parameters()))
         for step in range(STEPS):
             rows = useful[torch.randint(len(useful), (BATCH,))]
             wanted = (labels[rows, None] == torch.arange(classes)) * shares[rows, None].float()
-            inputs = features[rows] * masks[torch.randint(DROPOUT_MASKS, (BATCH,))]
             loss = functional.binary_cross_entropy_with_logits(
-                network(inputs), wanted, known[rows].float(), reduction="sum"
+                network(features[rows].float()), wanted, known[rows].float(), reduction="sum"
             )
             update(loss / BATCH, RATE * (1 - step / STEPS))
     weights = {
@@ -97,7 +94,7 @@ def fit_head(parts: list[Patches], templates: list[Template], seed: int) -> Head
 
 def _adamw(weights: list[torch.Tensor]) -> Callable[[torch.Tensor, float], None]:
     """From a loss and a rate to one step. The `AdamW` class imports torch's compiler, which takes
-    as long as the whole fit."""
+    over a second."""
     means, squares = ([torch.zeros_like(each) for each in weights] for _ in range(2))
     steps = [torch.zeros(()) for _ in weights]
 

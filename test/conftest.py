@@ -87,7 +87,7 @@ def model(rooms, made_once):
     from commands import run_json
 
     return made_once(
-        "a model: yes", lambda out: run_json("train", "dunet", rooms, "--out", out, "--steps", 300)
+        "a model: yes", lambda out: run_json("train", "dunet", rooms, "--out", out, "--steps", 500)
     )
 
 

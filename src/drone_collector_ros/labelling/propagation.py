@@ -18,7 +18,6 @@ from roomsight_core.types.boxes import centres, iou, share_inside, sizes
 
 CONTEXT, WIDE_CONTEXT = 2.0, 6.0  # box sizes
 DRAWN_CONTEXTS = (1.4, CONTEXT)  # tried in turn on a drawn box
-SURE = 0.9  # a mask's fit to that box, and its quality, above which no more are tried
 DRAWN_FIT = 0.5  # the least IoU of the first mask's box with the drawn one
 HISTORY = 5  # recent labels that a new one is held to
 MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that SAM predicts
@@ -48,8 +47,9 @@ class _Step:
     """Whether it shows a look-alike, if that has been asked."""
 
 
-def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray) -> InstanceMask:
-    """Of SAM's suggestions, the one that best fills the box."""
+def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray, enough: float = 1) -> InstanceMask:
+    """Of SAM's suggestions, the one that best fills the box. No other context is tried once both
+    its fit and its quality are above `enough`."""
     options = []
     for context in DRAWN_CONTEXTS:
         view = sam.embed(rgb, window_around(box, context, rgb.shape))
@@ -59,7 +59,7 @@ def mask_in_box(sam: Sam, rgb: np.ndarray, box: np.ndarray) -> InstanceMask:
             fit, quality = iou(instance.box, box), prediction.quality
             options.append((2 * fit + quality + fill / 2, min(fit, quality), instance))
         _, sureness, best = max(options, key=lambda option: option[0])
-        if sureness > SURE:
+        if sureness > enough:
             break
     return best
 

@@ -15,6 +15,7 @@ from roomsight_core.types.boxes import iou
 from roomsight_core.types.frame import checked_rgb
 
 MIN_MASK_FIT = 0.3  # IoU with its box, which may include hidden parts
+GOOD_ENOUGH = 0.9  # for a mask that stands alone; one that later frames follow must be the best
 
 
 def box_segmenter(sam: Path | None, device: str) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
@@ -22,7 +23,10 @@ def box_segmenter(sam: Path | None, device: str) -> Callable[[np.ndarray, np.nda
 
     def segment(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
         """Within the box; all of it, if SAM finds nothing that fits."""
-        found, inside = mask_in_box(load(), rgb, box), np.zeros(rgb.shape[:2], np.uint8)
+        found, inside = (
+            mask_in_box(load(), rgb, box, GOOD_ENOUGH),
+            np.zeros(rgb.shape[:2], np.uint8),
+        )
         x1, y1, x2, y2 = (box + np.array([0, 0, 0.99, 0.99])).astype(int)
         inside[y1:y2, x1:x2] = 1
         return found.mask * inside if iou(found.box, box) > MIN_MASK_FIT else inside
@@ -32,6 +36,6 @@ def box_segmenter(sam: Path | None, device: str) -> Callable[[np.ndarray, np.nda
 
 @library_call
 def segment(image: np.ndarray, box: Sequence[float], *, device: str = "auto") -> np.ndarray:
-    """The boolean mask of the object in a box of x1, y1, x2, y2, as labelling would find it."""
+    """The boolean mask of the object in a box of x1, y1, x2, y2."""
     rgb = checked_rgb(image)
     return box_segmenter(None, device)(rgb, checked_box(np.array(box, float), rgb.shape[1::-1])) > 0

@@ -18,7 +18,6 @@ from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 BATCH = "0" * 8
-DRAWING_SECONDS = 3  # that the user takes to draw the first box
 
 
 class Page:
@@ -66,7 +65,6 @@ def use(app: subprocess.Popen[str], video: Path, box: list[float]) -> None:
     with timed("open the video"):
         page.choose("label", video)
         shot = page.look("label", 0)
-    time.sleep(DRAWING_SECONDS)
     for step in ("first mask", "next mask"):
         with timed(step):
             page.ask("mask", box=box, shot=shot)

@@ -23,10 +23,8 @@ def box_segmenter(sam: Path | None, device: str) -> Callable[[np.ndarray, np.nda
 
     def segment(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
         """Within the box; all of it, if SAM finds nothing that fits."""
-        found, inside = (
-            mask_in_box(load(), rgb, box, GOOD_ENOUGH),
-            np.zeros(rgb.shape[:2], np.uint8),
-        )
+        found = mask_in_box(load(), rgb, box, GOOD_ENOUGH)
+        inside = np.zeros(rgb.shape[:2], np.uint8)
         x1, y1, x2, y2 = (box + np.array([0, 0, 0.99, 0.99])).astype(int)
         inside[y1:y2, x1:x2] = 1
         return found.mask * inside if iou(found.box, box) > MIN_MASK_FIT else inside

@@ -24,6 +24,7 @@ MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that
 RIVAL_QUALITY = 0.5  # below this, a wide look is not followed up if the near one found something
 MIN_SIMILARITY, MIN_SIMILARITY_AFTER_GAP = 0.55, 0.7  # of colours
 AREA_RANGE = (0.5, 2.0)  # of the recent areas
+REAPPEARED = 0.75  # of them, after a partial view: memory would take a half for the whole
 MIN_SHARPNESS = 0.3  # of the recent ones
 IN_PLACE, SAME_PLACE = 0.3, 0.55  # IoU with the expected box: with no gap, and after a short one
 SHORT_GAP = 3  # frames
@@ -43,6 +44,8 @@ class _Step:
 
     instance: InstanceMask
     hint: np.ndarray
+    partial: bool = False
+    """Whether so little of the object shows that the rest must be hidden."""
     distractor: bool | None = None
     """Whether it shows a look-alike, if that has been asked."""
 
@@ -105,8 +108,8 @@ class MaskPropagator:
         largest = max((step.instance.area for step in self._steps), default=np.inf)
         return instance.area >= AREA_RANGE[1] * largest
 
-    def _follow(self, instance: InstanceMask, hint: np.ndarray) -> None:
-        self._steps.append(_Step(instance, hint))
+    def _follow(self, instance: InstanceMask, hint: np.ndarray, partial: bool = False) -> None:
+        self._steps.append(_Step(instance, hint, partial))
         self.missed = 0
 
     def _learn(self, found: _Candidate) -> None:
@@ -132,8 +135,10 @@ class MaskPropagator:
         area, sharpness = np.median(
             [(s.instance.area, s.instance.sharpness) for s in self._steps], 0
         )
-        self._follow(instance, hint)
-        if instance.area < AREA_RANGE[0] * area or found.prediction.quality < MIN_QUALITY:
+        least = REAPPEARED if self._steps[-1].partial else AREA_RANGE[0]
+        partial = instance.area < least * area
+        self._follow(instance, hint, partial)
+        if partial or found.prediction.quality < MIN_QUALITY:
             return "doubtful"
         if instance.sharpness < MIN_SHARPNESS * sharpness:
             return "blurred"
@@ -146,10 +151,11 @@ class MaskPropagator:
         expected = last.instance.box + np.tile(shift[0], 2)
         if share_inside(expected[None], *rgb.shape[1::-1])[0] < MIN_IN_VIEW:
             return "lost"
-        found = self._segment(rgb, expected, CONTEXT)
+        near = self._at_usual_size(expected) if last.partial else expected
+        found = self._segment(rgb, near, CONTEXT)
         if not found or found.prediction.quality < CONFIDENT_QUALITY:
             # The tracker may have gone astray, and left only something like the object in view.
-            other = self._segment(rgb, expected, WIDE_CONTEXT, RIVAL_QUALITY if found else 0)
+            other = self._segment(rgb, near, WIDE_CONTEXT, RIVAL_QUALITY if found else 0)
             # A leap to another place takes confidence: memory would hold on to a wrong one.
             if other and other.prediction.quality < CONFIDENT_QUALITY:
                 other = other if iou(other.instance.box, expected) > IN_PLACE else None
@@ -189,6 +195,14 @@ class MaskPropagator:
             )
         return step.distractor
 
+    def _usual_size(self) -> np.ndarray:
+        return np.median([sizes(step.instance.box[None])[0] for step in self._steps], 0)
+
+    def _at_usual_size(self, box: np.ndarray) -> np.ndarray:
+        """Grown about its middle, where it is smaller."""
+        middle, half = centres(box[None])[0], np.maximum(self._usual_size(), box[2:] - box[:2]) / 2
+        return np.concatenate([middle - half, middle + half])
+
     def _similarity(self, instance: InstanceMask) -> float:
         return max(similarity(instance.colours, known) for known in self._colours)
 
@@ -196,9 +210,8 @@ class MaskPropagator:
         self, rgb: np.ndarray, near: np.ndarray, context: float, min_quality: float = 0
     ) -> _Candidate | None:
         """It looks again around what it found, if that was small in the window or cut by it."""
-        usual = np.median([sizes(step.instance.box[None])[0] for step in self._steps], 0)
         for _ in range(2):
-            found = self._recall(rgb, window_around(near, context, rgb.shape), usual)
+            found = self._recall(rgb, window_around(near, context, rgb.shape))
             if (
                 not found
                 or found.prediction.quality < min_quality
@@ -209,17 +222,13 @@ class MaskPropagator:
             cut = (instance.box == window) & (window != [0, 0, *rgb.shape[1::-1]])
             if context == CONTEXT and not cut.any():
                 return None if self._overgrown(instance) else found
-            middle, half = (
-                centres(instance.box[None])[0],
-                np.maximum(usual, sizes(instance.box[None])[0]) / 2,
-            )
-            near, context = np.concatenate([middle - half, middle + half]), CONTEXT
+            near, context = self._at_usual_size(instance.box), CONTEXT
         return None
 
-    def _recall(self, rgb: np.ndarray, window: np.ndarray, usual: np.ndarray) -> _Candidate | None:
+    def _recall(self, rgb: np.ndarray, window: np.ndarray) -> _Candidate | None:
         """A good guess of the usual size: the model's others add a hand or a shelf."""
         assert self._drawn
-        view = self._sam.embed(rgb, window)
+        view, usual = self._sam.embed(rgb, window), self._usual_size()
         options = [
             _Candidate(InstanceMask.from_logits(rgb, window, prediction.logits), view, prediction)
             for prediction in self._sam.from_memory(view, [self._drawn, *self._memories])

@@ -99,10 +99,12 @@ class FastRecipe(Recipe):
     def rate(self, step: int, progress: float) -> float:
         return min(1, (step + 1) / WARM_UP_STEPS) * min(1, (1 - progress) / DECAY_SHARE)
 
-    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+    def losses(
+        self, rng: np.random.Generator, device: torch.device, progress: float
+    ) -> dict[str, torch.Tensor]:
         side, tile = self.wide_crop if rng.random() < self.wide_share else self.crop, self.tile
         # Collected objects are met in other places, so their photos are nothing to settle on.
-        if self.progress > 1 - MILD_SHARE and not self.collages.cutouts:
+        if progress > 1 - MILD_SHARE and not self.collages.cutouts:
             self.collages.variety, tile = MILD, tile / TILE
         if self.collages.cutouts and rng.random() < CLOSE_UP_SHARE:
             side = tile = self.close_crop

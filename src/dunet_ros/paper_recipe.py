@@ -73,7 +73,9 @@ class PaperRecipe(Recipe):
             target = {"boxes": torch.zeros(0, 4), "labels": torch.zeros(0, dtype=torch.long)}
         return self.colour(image).permute(1, 2, 0), target
 
-    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+    def losses(
+        self, rng: np.random.Generator, device: torch.device, progress: float
+    ) -> dict[str, torch.Tensor]:
         images, targets, matches = [], [], []
         anchors = self.network.anchors
         for _ in range(GPU_BATCH if device.type == "cuda" else CPU_BATCH):

@@ -71,7 +71,9 @@ class FastRecipe(GpRecipe):
         self.kept[slot] = replace(view, image=np.broadcast_to(np.uint8(0), view.image.shape))
         return slot
 
-    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+    def losses(
+        self, rng: np.random.Generator, device: torch.device, progress: float
+    ) -> dict[str, torch.Tensor]:
         slots = [
             self.keep_another(rng, device),
             *rng.integers(len(self.kept), size=BATCH - 1).tolist(),

@@ -43,7 +43,9 @@ class PaperRecipe(GpRecipe):
     def rate(self, step: int, progress: float) -> float:
         return 1.0 if progress < self.settings.decay_at else 0.1
 
-    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+    def losses(
+        self, rng: np.random.Generator, device: torch.device, progress: float
+    ) -> dict[str, torch.Tensor]:
         examples = self.data.examples
         view = self.views(rng, self.background(rng) or examples[rng.integers(len(examples))])
         features = self.backbone(torch.from_numpy(view.image[None]).to(device))

@@ -62,7 +62,7 @@ def test_a_paper_preset_learns_and_exports(rooms, backbone, tmp_path, preset, na
     (optimizer,), losses = recipe.optimizers(), []
     for _ in range(6):
         torch.manual_seed(0)
-        loss = sum(recipe.losses(np.random.default_rng(0), torch.device("cpu")).values())
+        loss = sum(recipe.losses(np.random.default_rng(0), torch.device("cpu"), 0).values())
         loss.backward()
         torch.nn.utils.clip_grad_norm_(recipe.network.parameters(), 10)
         optimizer.step()

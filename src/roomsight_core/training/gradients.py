@@ -23,8 +23,8 @@ class _Losses(torch.nn.Module):
         super().__init__()
         self.network, self._losses = recipe.network, recipe.losses
 
-    def forward(self, rng: np.random.Generator, device: torch.device) -> Terms:
-        return self._losses(rng, device)
+    def forward(self, rng: np.random.Generator, device: torch.device, progress: float) -> Terms:
+        return self._losses(rng, device, progress)
 
 
 class Gradients:
@@ -34,7 +34,6 @@ class Gradients:
         self._device, self._rank, self._bf16 = group.device, group.rank, has_bf16(group.device)
         self.weights = [weight for weight in recipe.network.parameters() if weight.requires_grad]
         count = recipe.split() if group.size == 1 and group.device.type == "cpu" else 1
-        self._recipe = recipe
         self._losses = group.synchronized(_Losses(recipe))
         self._threads = torch.get_num_threads(), cv2.getNumThreads()
         if count > 1:
@@ -43,25 +42,23 @@ class Gradients:
         # Batch norm's statistics stay each process's own, and this one's are saved.
         self._shards = [Shard(self.weights, self._of_shard) for _ in range(count - 1)]
 
-    def _terms(self, rng: np.random.Generator) -> tuple[Terms, torch.Tensor]:
+    def _terms(self, rng: np.random.Generator, progress: float) -> tuple[Terms, torch.Tensor]:
         """And their sum."""
         with torch.autocast(self._device.type, torch.bfloat16, enabled=self._bf16):
-            terms = self._losses(rng, self._device)
+            terms = self._losses(rng, self._device, progress)
         return terms, torch.stack(list(terms.values())).sum()
 
     def _of_shard(self, seed: int, progress: float) -> Sequence[torch.Tensor]:
-        self._recipe.progress = progress
-        _, loss = self._terms(np.random.default_rng(seed))
+        _, loss = self._terms(np.random.default_rng(seed), progress)
         return torch.autograd.grad(loss, self.weights, materialize_grads=True)
 
     def __call__(self, seed: int, step: int, progress: float) -> Terms:
-        self._recipe.progress = progress
         # Each step has its own seed, so that a resumed run draws what an unbroken one would.
         rng = np.random.default_rng([seed, step, self._rank])
         torch.default_generator.manual_seed(int(rng.integers(2**63)))
         for shard in self._shards:
             shard.start(int(rng.integers(2**63)), progress)
-        terms, loss = self._terms(rng)
+        terms, loss = self._terms(rng, progress)
         loss.backward()
         for count, shard in enumerate(self._shards, 2):
             for weight, gradient in zip(self.weights, shard.gradients(), strict=True):

@@ -33,8 +33,6 @@ class Recipe(ABC):
     needs_depth: bool = False
     takes_open_labels: bool = False
     """Whether its loss leaves alone a class that may be in a picture unlabelled."""
-    progress: float = 0
-    """From 0 to 1, kept up to date for `losses`."""
     quantized: tuple[str, ...] = ()
     """The names of the modules to quantise, if not all."""
 
@@ -68,7 +66,9 @@ class Recipe(ABC):
         """The share of the peak learning rate to use, with `progress` from 0 to 1."""
 
     @abstractmethod
-    def losses(self, rng: np.random.Generator, device: torch.device) -> dict[str, torch.Tensor]:
+    def losses(
+        self, rng: np.random.Generator, device: torch.device, progress: float
+    ) -> dict[str, torch.Tensor]:
         """Draw a batch and give the terms of its loss."""
 
     def release(self) -> None:  # noqa: B027

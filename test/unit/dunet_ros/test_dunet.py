@@ -35,7 +35,7 @@ def test_the_paper_loss_falls_on_one_batch():
     (optimizer,), losses = recipe.optimizers(), []
     for _ in range(5):
         torch.manual_seed(1)
-        loss = sum(recipe.losses(np.random.default_rng(3), CPU).values())
+        loss = sum(recipe.losses(np.random.default_rng(3), CPU, 0).values())
         loss.backward()
         optimizer.step()
         optimizer.zero_grad()

@@ -38,7 +38,7 @@ def test_no_recipe_teaches_another_captures_surroundings_as_background(tmp_path,
         return outputs
 
     monkeypatch.setattr(recipe.network, "predict", watched)
-    recipe.losses(np.random.default_rng(0), torch.device("cpu"))["class"].backward()
+    recipe.losses(np.random.default_rng(0), torch.device("cpu"), 0)["class"].backward()
     mug, jar = (outputs[1].grad == 0).float().mean((0, 2))
     assert mug < 0.01 and 0.03 < jar < 0.2
 

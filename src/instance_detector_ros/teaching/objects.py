@@ -32,14 +32,25 @@ KEPT_BACKGROUND = 0.5  # of a canvas's patches off the object
 MIN_VISIBLE = 4  # patches of a crop, for it to be a template
 
 
+def _required_rows(samples: list[Sample], name: str) -> list[tuple[Sample, int]]:
+    return [
+        (sample, row)
+        for sample in samples
+        for row, (_, each, difficult) in enumerate(sample.truth)
+        if each == name and not difficult
+    ]
+
+
 def object_key(samples: list[Sample], name: str) -> str:
     """Not of the name, so that renaming an object costs nothing."""
     return digest(
         [
-            (file_digest(sample.image), box, sample.segmentations and sample.segmentations[row])
-            for sample in samples
-            for row, (box, each, difficult) in enumerate(sample.truth)
-            if each == name and not difficult
+            (
+                file_digest(sample.image),
+                sample.truth.boxes[row].tolist(),
+                sample.segmentations and sample.segmentations[row],
+            )
+            for sample, row in _required_rows(samples, name)
         ]
     )
 
@@ -51,14 +62,8 @@ def object_mask(example: Example, row: int, segment: Segmenter) -> np.ndarray:
 
 def chosen_boxes(samples: list[Sample], name: str) -> dict[Sample, list[int]]:
     """The rows that become views, in each sample that has any."""
-    boxes = [
-        (sample, row)
-        for sample in samples
-        for row, (_, each, difficult) in enumerate(sample.truth)
-        if each == name and not difficult
-    ]
     chosen: dict[Sample, list[int]] = {}
-    for sample, row in spread(boxes, MAX_VIEWS):
+    for sample, row in spread(_required_rows(samples, name), MAX_VIEWS):
         chosen.setdefault(sample, []).append(row)
     return chosen
 

@@ -15,15 +15,17 @@ from roomsight_core.types.boxes import iou
 from roomsight_core.types.frame import checked_rgb
 
 MIN_MASK_FIT = 0.3  # IoU with its box, which may include hidden parts
-GOOD_ENOUGH = 0.9  # for a mask that stands alone; one that later frames follow must be the best
 
 
-def box_segmenter(sam: Path | None, device: str) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+def box_segmenter(
+    sam: Path | None, device: str, enough: float = 1
+) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """With `enough` below 1, a good first mask saves the second look that `label` takes."""
     load = refining.segmenter(sam, device)
 
     def segment(rgb: np.ndarray, box: np.ndarray) -> np.ndarray:
         """Within the box; all of it, if SAM finds nothing that fits."""
-        found = mask_in_box(load(), rgb, box, GOOD_ENOUGH)
+        found = mask_in_box(load(), rgb, box, enough)
         inside = np.zeros(rgb.shape[:2], np.uint8)
         x1, y1, x2, y2 = (box + np.array([0, 0, 0.99, 0.99])).astype(int)
         inside[y1:y2, x1:x2] = 1

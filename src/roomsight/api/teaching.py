@@ -32,6 +32,7 @@ from roomsight_core.types.table import Table
 from roomsight_core.utils.logs import warn
 
 ROOM_FRAMES = 48  # evenly spaced, over all sources
+GOOD_MASK = 0.9  # its fit to the box, and its quality
 ROOM_SIDE = 1024  # pixels
 HELD_ROOM = 0.15  # the end of each source, kept for counting false detections
 
@@ -114,9 +115,8 @@ def teach(
             },
         )
         with staged(folder, partial(_check_out, folder)) as fresh:
-            Teacher(
-                fresh, folder, box_segmenter(as_path(sam) if sam else None, device), device, seed
-            ).teach(card, samples, footage.seen)
+            segment = box_segmenter(as_path(sam) if sam else None, device, GOOD_MASK)
+            Teacher(fresh, folder, segment, device, seed).teach(card, samples, footage.seen)
             card.write(fresh)
     false = (
         held_out_false_detections(Detector(folder, device=device), footage)

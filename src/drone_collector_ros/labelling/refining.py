@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from drone_collector_ros.labelling.instance_mask import InstanceMask
-from drone_collector_ros.labelling.propagation import HISTORY, SHORT_GAP, MaskPropagator
+from drone_collector_ros.labelling.propagation import HISTORY, MaskPropagator
 from drone_collector_ros.labelling.publishing import publish
 from drone_collector_ros.labelling.refinding import Learner, Refinder
 from drone_collector_ros.store.collection import editing
@@ -32,7 +32,9 @@ from roomsight_core.pretrained.sam_loading import load_sam
 from roomsight_core.types.errors import InputError
 from roomsight_core.utils.logs import logger, progress
 
-FEW_LOSSES, LOST_SHARE = 1, 0.1  # of frames, which are dropped without a search
+# Without a search, an object may be lost this often, and stay lost this long.
+FEW_LOSSES, LOSSES_A_FRAME = 1, 0.1
+LONG_GAP = 8  # frames
 
 _load = lru_cache(1)(load_sam)
 
@@ -135,13 +137,15 @@ class _Labeller:
 
     def __init__(self, sam: Sam, learn: Learner | None) -> None:
         self._propagator, self._refinder = MaskPropagator(sam), Refinder(sam, learn)
-        self._frames = self._losses = 0
+        self._frames = self._losses = self._last_kept = 0
 
     def _worth_a_search(self) -> bool:
-        """At each loss. Learning the object's looks takes as long as a hundred frames do."""
-        self._losses += 1
-        often = self._losses > max(FEW_LOSSES, LOST_SHARE * self._frames)
-        return self._refinder.has_learnt or often or self._propagator.missed > SHORT_GAP
+        """At each frame with no label. Learning the object's looks takes as long as a hundred
+        frames do, and one that is only covered or out of view comes back without it."""
+        gap = self._frames - self._last_kept
+        self._losses += gap == 1
+        often = self._losses > max(FEW_LOSSES, LOSSES_A_FRAME * self._frames)
+        return self._refinder.has_learnt or often or gap > LONG_GAP
 
     def label(self, rgb: np.ndarray, track: TrackAnnotation) -> InstanceMask | str:
         """The mask, or why there is none."""
@@ -160,6 +164,7 @@ class _Labeller:
                 propagator.adopt(found := again, box)
         if not isinstance(found, str):
             self._refinder.remember(found)
+            self._last_kept = self._frames
         return found
 
     def resume(self, journal: Journal, earlier: list[PendingSample], target: int) -> None:

@@ -5,6 +5,7 @@ python benchmarks/app.py VIDEO X,Y,W,H
 
 from __future__ import annotations
 
+import asyncio
 import json
 import subprocess
 import sys
@@ -16,6 +17,8 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 from urllib.request import Request, urlopen
+
+from aiohttp import ClientSession
 
 BATCH = "0" * 8
 
@@ -43,11 +46,17 @@ class Page:
         self.send("GET", "picture", shot=shot)
         return shot
 
-    def run(self, job: str, result: str) -> None:
-        """`result` is what the overview then lists."""
-        self.ask("start", kind=job)
-        while not (overview := self.ask("overview"))[result] or overview["draft"]:
-            time.sleep(0.5)
+    def run(self, kind: str) -> None:
+        self.ask("start", kind=kind)
+        if (job := asyncio.run(self._ended_job()))["state"] != "done":
+            sys.exit(f"{kind}: {job['text']}")
+
+    async def _ended_job(self) -> dict[str, Any]:
+        url = f"{self._origin}/socket?token={self._token}"
+        async with ClientSession() as session, session.ws_connect(url, origin=self._origin) as jobs:
+            while (job := await jobs.receive_json())["state"] == "running":
+                pass
+        return job
 
 
 @contextmanager
@@ -70,9 +79,9 @@ def use(app: subprocess.Popen[str], video: Path, box: list[float]) -> None:
             page.ask("mask", box=box, shot=shot)
     page.ask("draft", index=0, boxes=[["thing", box]])
     with timed("label"):
-        page.run("label", "objects")
+        page.run("label")
     with timed("teach"):
-        page.run("teach", "models")
+        page.run("teach")
     page.choose("try", video)
     for index, step in enumerate(("first detection", "next detection")):
         with timed(step):

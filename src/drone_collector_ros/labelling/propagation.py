@@ -21,6 +21,7 @@ DRAWN_CONTEXTS = (1.4, CONTEXT)  # tried in turn on a drawn box
 DRAWN_FIT = 0.5  # the least IoU of the first mask's box with the drawn one
 HISTORY = 5  # recent labels that a new one is held to
 MIN_QUALITY, CONFIDENT_QUALITY, DISTRACTOR_QUALITY = 0.7, 0.78, 0.88  # IoU that SAM predicts
+WHOLE_QUALITY = 0.9  # with this much, a small mask is of the object seen edge-on
 RIVAL_QUALITY = 0.5  # below this, a wide look is not followed up if the near one found something
 MIN_SIMILARITY, MIN_SIMILARITY_AFTER_GAP = 0.55, 0.7  # of colours
 AREA_RANGE = (0.5, 2.0)  # of the recent areas
@@ -135,7 +136,8 @@ class MaskPropagator:
         area, sharpness = np.median(
             [(s.instance.area, s.instance.sharpness) for s in self._steps], 0
         )
-        least = REAPPEARED if self._steps[-1].partial else AREA_RANGE[0]
+        emerging = self._steps[-1].partial and found.prediction.quality < WHOLE_QUALITY
+        least = REAPPEARED if emerging else AREA_RANGE[0]
         partial = instance.area < least * area
         self._follow(instance, hint, partial)
         if partial or found.prediction.quality < MIN_QUALITY:

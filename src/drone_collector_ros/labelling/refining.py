@@ -140,7 +140,7 @@ class _Labeller:
         self._frames = self._losses = self._last_kept = 0
 
     def _worth_a_search(self) -> bool:
-        """At each frame with no label. Learning the object's looks takes as long as a hundred
+        """At each lost or doubtful frame. Learning the object's looks takes as long as a hundred
         frames do, and one that is only covered or out of view comes back without it."""
         gap = self._frames - self._last_kept
         self._losses += gap == 1

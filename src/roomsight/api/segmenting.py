@@ -36,6 +36,6 @@ def box_segmenter(
 
 @library_call
 def segment(image: np.ndarray, box: Sequence[float], *, device: str = "auto") -> np.ndarray:
-    """The boolean mask of the object in a box of x1, y1, x2, y2."""
+    """The boolean mask of the object in a box of x1, y1, x2, y2, as labelling would find it."""
     rgb = checked_rgb(image)
     return box_segmenter(None, device)(rgb, checked_box(np.array(box, float), rgb.shape[1::-1])) > 0
